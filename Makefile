@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: install demo test check bench bench-paper bench-accuracy lock
+
+install: $(READY)
+
+# --no-deps keeps out opencv-python, which would overwrite its headless twin.
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps -e .
+	touch $@
+
+demo: $(READY)
+	$(BIN)/towerseg demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -c "import dagster, sd_assets.definitions as d; dagster.Definitions.validate_loadable(d.defs())"
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-emit-package opencv-python --no-annotate --no-header -o requirements.txt

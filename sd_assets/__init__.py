@@ -1,0 +1,1 @@
+"""The Dagster graph, a folder per step, and the command line."""

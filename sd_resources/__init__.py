@@ -1,0 +1,1 @@
+"""What the graph stands on: types, settings, photos, models and the store."""

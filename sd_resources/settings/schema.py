@@ -1,0 +1,87 @@
+"""Every setting, with its type, its range and the value that the `open` preset gives it."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Depth = Annotated[float, Field(ge=0, le=255)]
+Precision = Literal["auto", "fp32", "reduced"]
+Conditioning = Literal["none", "saliency", "saliency+depth"]
+ExportFormat = Literal["cvat", "coco-polygons", "yolo", "png", "crops", "csv", "overlays"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ModelChoice(Section):
+    """`weights` is a hub name or a local path; empty means the kind's usual weights."""
+
+    kind: str
+    weights: str = ""
+    precision: Precision = "auto"
+
+
+class DetectorChoice(ModelChoice):
+    prompt: str = "small bright rectangles attached to tower"
+
+
+class PriorSettings(Section):
+    method: Literal["open", "paper"] = "open"
+    conditioning: Conditioning = "saliency+depth"
+    saliency_threshold: Share = 0.5
+    depth_threshold: Depth = 140
+
+
+class ViewSettings(Section):
+    method: Literal["tower", "whole"] = "tower"
+    max_views: Annotated[int, Field(ge=1, le=64)] = 6
+
+
+class RankingSettings(Section):
+    method: Literal["learned", "detector"] = "learned"
+
+
+class RefineSettings(Section):
+    enabled: bool = True
+    method: Literal["open", "paper"] = "open"
+    min_score: Share = 0.3
+    max_size: Share = 1.0
+    max_containment: Share = 0.6
+    min_depth: Depth = 0
+
+
+class ExportSettings(Section):
+    formats: tuple[ExportFormat, ...] = ()
+
+
+class CheckSettings(Section):
+    floors: dict[str, Share] = {}
+    baseline: str = ""
+    tolerance: Share = 0.02
+
+
+class Settings(Section):
+    """What one flight is processed with."""
+
+    preset: str = "open"
+    saliency: ModelChoice = ModelChoice(kind="dinov2")
+    depth: ModelChoice = ModelChoice(kind="dpt")
+    detector: DetectorChoice = DetectorChoice(kind="sam-proposals")
+    segmenter: ModelChoice = ModelChoice(kind="sam")
+    describer: ModelChoice = ModelChoice(kind="dinov2")
+    prior: PriorSettings = PriorSettings()
+    views: ViewSettings = ViewSettings()
+    ranking: RankingSettings = RankingSettings()
+    refine: RefineSettings = RefineSettings()
+    exports: ExportSettings = ExportSettings()
+    checks: CheckSettings = CheckSettings()
+
+
+class Deployment(Section):
+    """Where things live and run. None of it changes a result."""
+
+    flights: str = ""
+    store: str = ""
+    scheduler: str = ""
