@@ -1,0 +1,1 @@
+"""Finding and decoding photos, their camera metadata, and label readers."""
