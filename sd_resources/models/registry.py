@@ -1,0 +1,129 @@
+"""Which models there are, and how to name, fetch and load one. Only loading imports torch."""
+
+import gc
+import sys
+import threading
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from sd_resources.errors import InputError, ModelError
+from sd_resources.models.checkpoints import check_checkpoint
+from sd_resources.models.roles import DepthModel, Describer, SaliencyModel, Segmenter, TextDetector
+from sd_resources.models.weights import Download, Source, locate
+from sd_resources.settings import ModelChoice
+
+Role = Literal["saliency", "depth", "detector", "segmenter", "describer"]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`adapter` is `module:Class` in this package, and is called with a path and "fp32" or "reduced"."""
+
+    adapter: str
+    weights: str | Download
+    model_type: str = ""  # What config.json calls it; empty if it does not come as a transformers folder.
+    reduced: bool = False  # Whether reduced precision is its verified default.
+    file_package: str = ""  # The package of the `paper` extra that reads it when it comes as a single file.
+
+
+INSPYRENET_BASE = Download(
+    "https://github.com/plemeri/transparent-background/releases/download/1.2.12/ckpt_base.pth",
+    md5="d692e3dd5fa1b9658949d452bebf1cda",
+)
+
+KINDS: dict[Role, dict[str, Kind]] = {
+    "saliency": {
+        "dinov2": Kind("dinov2:Dinov2Saliency", "facebook/dinov2-small", "dinov2", reduced=True),
+        "transparent-background": Kind("inspyrenet:Inspyrenet", INSPYRENET_BASE, file_package="transparent_background"),
+    },
+    "depth": {
+        "dpt": Kind("dpt:Dpt", "Intel/dpt-large", "dpt", reduced=True),
+        "depth-anything": Kind("dpt:Dpt", "LiheYoung/depth-anything-large-hf", "depth_anything", reduced=True),
+    },
+    "detector": {
+        "grounding-dino": Kind("grounding_dino:GroundingDino", "IDEA-Research/grounding-dino-tiny", "grounding-dino"),
+        "sam3": Kind("sam3:Sam3", "facebook/sam3", "sam3"),
+    },
+    "segmenter": {
+        "sam": Kind("sam:Sam", "facebook/sam-vit-base", "sam", reduced=True, file_package="segment_anything"),
+    },
+    "describer": {
+        "dinov2": Kind("dinov2:Dinov2Describer", "facebook/dinov2-small", "dinov2", reduced=True),
+    },
+}
+
+_loaded: dict[tuple[str, Source, str], Any] = {}
+_loading = threading.Lock()
+
+
+def identity(role: Role, choice: ModelChoice) -> str:
+    """What a model's results depend on: its kind, its weights and its precision."""
+    _, source, precision = _resolve(role, choice)
+    return f"{choice.kind} {source.identity()} {precision}"
+
+
+def fetch(role: Role, choice: ModelChoice) -> Path:
+    """The model's folder or file on this machine, downloaded if need be and checked to be whole."""
+    kind, source, _ = _resolve(role, choice)
+    if source.is_single_file:
+        if not kind.file_package:
+            raise ModelError(f"{source} is a file; {role}.weights needs the model's folder or hub name")
+        if find_spec(kind.file_package) is None:
+            raise ModelError(f"{source} needs the package {kind.file_package}: run pip install 'towerseg[paper]'")
+    elif not kind.model_type:
+        raise ModelError(f"{source} is not a file; {role}.weights needs the path of a {choice.kind} .pth file")
+    path = source.fetch()
+    check_checkpoint(path, kind.model_type)
+    return path
+
+
+def load(role: Role, choice: ModelChoice) -> Any:
+    """The model's adapter, which stays in memory until `release_models`."""
+    kind, source, precision = _resolve(role, choice)
+    key = (kind.adapter, source, identity(role, choice))
+    with _loading:
+        if key not in _loaded:
+            path = fetch(role, choice)
+            module, name = kind.adapter.split(":")
+            _loaded[key] = getattr(import_module(f"{__package__}.{module}"), name)(path, precision)
+        return _loaded[key]
+
+
+def load_saliency(choice: ModelChoice) -> SaliencyModel:
+    return load("saliency", choice)
+
+
+def load_depth(choice: ModelChoice) -> DepthModel:
+    return load("depth", choice)
+
+
+def load_detector(choice: ModelChoice) -> TextDetector:
+    return load("detector", choice)
+
+
+def load_segmenter(choice: ModelChoice) -> Segmenter:
+    return load("segmenter", choice)
+
+
+def load_describer(choice: ModelChoice) -> Describer:
+    return load("describer", choice)
+
+
+def release_models() -> None:
+    """Give back the memory of every loaded model."""
+    with _loading:
+        if _loaded:
+            _loaded.clear()
+            gc.collect()
+            sys.modules["torch"].cuda.empty_cache()
+
+
+def _resolve(role: Role, choice: ModelChoice) -> tuple[Kind, Source, str]:
+    if choice.kind not in KINDS[role]:
+        raise InputError(f"{role}.kind cannot be {choice.kind!r}; choose from {', '.join(KINDS[role])}")
+    kind = KINDS[role][choice.kind]
+    is_reduced = kind.reduced if choice.precision == "auto" else choice.precision == "reduced"
+    return kind, locate(choice.weights or kind.weights), "reduced" if is_reduced else "fp32"
