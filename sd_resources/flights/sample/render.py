@@ -15,7 +15,7 @@ from sd_resources.flights.sample.tower import build_tower
 from sd_resources.structures import Instances, Mask, Size, View
 
 # Chosen so that seed 0, the demo, is a lattice tower seen from above.
-SALT = 0
+SALT = 122
 MAX_SUPERSAMPLED_PIXELS = 6e6
 MAX_BACKDROP_PIXELS = 8e6
 MIN_VISIBLE_SHARE = 0.15
