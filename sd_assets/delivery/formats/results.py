@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from sd_resources.structures import DEFAULT_CLASS, Instances, Mask, Photo
+import numpy as np
+
+from sd_resources.errors import PhotoError
+from sd_resources.flights.decoding import decode
+from sd_resources.structures import DEFAULT_CLASS, Instances, Mask, Photo, Size
 
 Results = Sequence[tuple[Photo, Instances]]
 
@@ -18,3 +22,11 @@ def each_instance(instances: Instances) -> Iterator[tuple[int, Mask, str, float]
         if mask and mask.area:
             # By way of text, a float32 0.9 stays 0.9 and does not become 0.8999999761581421.
             yield row + 1, mask, instances.classes[row], float(str(instances.scores[row]))
+
+
+def read_pixels(photo: Photo, size_wh: Size | None = None) -> np.ndarray:
+    """A photo that can no longer be read fails the whole export, so the error names it."""
+    try:
+        return decode(photo, size_wh)
+    except PhotoError as error:
+        raise PhotoError(f"{photo.name}: {error}") from error
