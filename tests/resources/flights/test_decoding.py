@@ -48,7 +48,7 @@ def test_reduced_copies_keep_things_in_place(tmp_path, orientation, scale):
     expected = spot_centre(decode(photo), views[0])
     for view, size, crop in zip(views, sizes, decode_views(photo, views, sizes), strict=True):
         assert np.isin(np.subtract(crop.shape[1::-1], size), (0, 1)).all()
-        assert spot_centre(crop, view) == pytest.approx(expected, abs=0.3)
+        assert spot_centre(crop, view) == pytest.approx(expected, abs=0.07 * scale)
 
 
 def test_the_most_demanding_view_sets_the_scale(tmp_path):
@@ -63,7 +63,7 @@ def test_the_most_demanding_view_sets_the_scale(tmp_path):
 )
 def test_colour_modes_become_rgb(tmp_path, mode, suffix):
     photo = saved(tmp_path / f"a{suffix}", Image.new("RGB", (32, 16), (204, 102, 51)).convert(mode))
-    assert decode(photo, (8, 4))[2, 2] == pytest.approx((204, 102, 51), abs=2)
+    assert decode(photo, (8, 4))[2, 2].tolist() == pytest.approx((204, 102, 51), abs=2)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
