@@ -5,12 +5,12 @@ import numpy as np
 
 from sd_resources.flights.sample.camera import Pinhole
 from sd_resources.flights.sample.landscape import MAP_METRES, Landscape
-from sd_resources.flights.sample.light import Light, fractal_noise, lookup
+from sd_resources.flights.sample.light import Light, add_noise, fractal_noise, lookup
 from sd_resources.flights.sample.raster import rasterise
 from sd_resources.flights.sample.solids import UP, unit
 
 LEAVES_PER_PIXEL = 0.12
-MAX_LEAVES = 500_000
+MAX_LEAVES = 1_500_000
 
 
 def draw_backdrop(rng: np.random.Generator, camera: Pinhole, land: Landscape, light: Light) -> np.ndarray:
@@ -26,7 +26,9 @@ def draw_backdrop(rng: np.random.Generator, camera: Pinhole, land: Landscape, li
     corners, colours = corners[shown], colours[shown]
     for hits in rasterise(camera, corners):
         rgb[hits.rows, hits.columns] = colours.take(hits.faces, axis=0)
-    return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.55, 1.0))
+    # Mottling, so that roofs and walls are not flat.
+    add_noise(rgb[camera.horizon_row :], fractal_noise(rng, 0.8) * rng.uniform(2, 6))
+    return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.45, 0.9))
 
 
 def _to_bytes(colours: np.ndarray) -> np.ndarray:
@@ -38,7 +40,7 @@ def _sky_and_ground(rng: np.random.Generator, camera: Pinhole, ground: np.ndarra
     clouds, grit = fractal_noise(rng, 1.75), fractal_noise(rng, 0.9)
     rgb = np.empty((height, width, 3), np.uint8)
     dx, dy, dz = camera.rays(np.arange(width), np.arange(height)[:, None])
-    horizon = int((dz[:, 0] > -1e-3).sum())
+    horizon = camera.horizon_row
     if horizon:
         rise = dz[:horizon] + 0.35
         cloud = lookup(clouds, dx[:horizon] / rise * 0.3, dy[:horizon] / rise * 0.3)[..., None] - light.cloud_level

@@ -30,6 +30,11 @@ class Pinhole:
     def focal(self) -> float:
         return self.zoom * self.size_wh[1]
 
+    @property
+    def horizon_row(self) -> int:
+        """How many rows of the frame look at the sky."""
+        return int((self.rays(np.zeros(1), np.arange(self.size_wh[1]))[2] > -1e-3).sum())
+
     def scaled(self, factor: float) -> Self:
         return replace(self, size_wh=(round(self.size_wh[0] * factor), round(self.size_wh[1] * factor)))
 

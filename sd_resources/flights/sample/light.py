@@ -51,6 +51,14 @@ def fractal_noise(rng: np.random.Generator, smoothness: float) -> np.ndarray:
     return ((noise - noise.mean()) / noise.std()).astype(np.float32)
 
 
+def add_noise(rgb: np.ndarray, noise: np.ndarray) -> None:
+    """Tiles the noise over a uint8 picture, in place."""
+    strip = np.tile(noise.round().astype(np.int16), (1, rgb.shape[1] // NOISE_SIZE + 2))
+    for top in range(0, len(rgb), NOISE_SIZE):
+        band, shift = rgb[top : top + NOISE_SIZE], top // 3 % NOISE_SIZE
+        cv2.add(band, cv2.merge([strip[: len(band), shift : shift + rgb.shape[1]]] * 3), band, dtype=cv2.CV_8U)
+
+
 def lookup(texture: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A square texture that repeats for ever, at (H, W) float32 positions in units of its side."""
     x, y = ((axis - np.floor(axis)) * len(texture) for axis in (x, y))

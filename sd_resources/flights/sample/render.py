@@ -8,7 +8,7 @@ import numpy as np
 from sd_resources.flights.sample.backdrop import draw_backdrop
 from sd_resources.flights.sample.camera import Pinhole, Shot, frame_shot
 from sd_resources.flights.sample.landscape import build_landscape
-from sd_resources.flights.sample.light import NOISE_SIZE, Light, fractal_noise
+from sd_resources.flights.sample.light import Light, add_noise, fractal_noise
 from sd_resources.flights.sample.shading import draw_tower
 from sd_resources.flights.sample.solids import Mesh
 from sd_resources.flights.sample.tower import build_tower
@@ -17,7 +17,7 @@ from sd_resources.structures import Instances, Mask, Size, View
 # Chosen so that seed 0, the demo, is a lattice tower seen from above.
 SALT = 122
 MAX_SUPERSAMPLED_PIXELS = 6e6
-MAX_BACKDROP_PIXELS = 8e6
+MAX_BACKDROP_PIXELS = 14e6
 MIN_VISIBLE_SHARE = 0.15
 MIN_VISIBLE_PIXELS = 6
 
@@ -42,10 +42,11 @@ def render_photo(seed: int, size_wh: Size, shot: Shot = "head", azimuth: float =
 
     rgb = cv2.resize(draw_backdrop(land_rng, coarse, build_landscape(land_rng, light), light), fine.size_wh)
     if pixels > MAX_BACKDROP_PIXELS:
-        _add_noise(rgb, fractal_noise(land_rng, 0.7) * 6)
+        add_noise(rgb, fractal_noise(land_rng, 0.7) * 5)
     seen = draw_tower(rng, rgb, fine, mesh, light)
     rgb = cv2.GaussianBlur(cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA), (0, 0), rng.uniform(0.35, 0.8))
-    _add_noise(rgb, fractal_noise(rng, 0.1) * rng.uniform(1, 3))
+    rgb = cv2.transform(rgb, _colour_grade(rng))
+    add_noise(rgb, fractal_noise(rng, 0.1) * rng.uniform(1, 3))
 
     masks = {owner: _component_mask(seen, samples, camera, mesh, owner) for owner in range(1, len(solids.classes) + 1)}
     shown = {owner: mask for owner, mask in masks.items() if mask.area}
@@ -54,11 +55,11 @@ def render_photo(seed: int, size_wh: Size, shot: Shot = "head", azimuth: float =
     return Rendering(rgb, instances, Mask.from_crop(_most_of(seen > 0, samples)))
 
 
-def _add_noise(rgb: np.ndarray, noise: np.ndarray) -> None:
-    strip = np.tile(noise.round().astype(np.int16), (1, rgb.shape[1] // NOISE_SIZE + 2))
-    for top in range(0, len(rgb), NOISE_SIZE):
-        band, shift = rgb[top : top + NOISE_SIZE], top // 3 % NOISE_SIZE
-        cv2.add(band, cv2.merge([strip[: len(band), shift : shift + rgb.shape[1]]] * 3), band, dtype=cv2.CV_8U)
+def _colour_grade(rng: np.random.Generator) -> np.ndarray:
+    """A camera's own saturation, white balance and black level, as a (3, 4) matrix."""
+    saturation, black = rng.uniform(0.7, 1.05), rng.uniform(-12, 12)
+    mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.3, 0.59, 0.11])
+    return np.column_stack([mixing * rng.normal(1 - black / 255, 0.012, (3, 1)), np.full(3, black)])
 
 
 def _most_of(covered: np.ndarray, samples: int) -> np.ndarray:

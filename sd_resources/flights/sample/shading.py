@@ -33,7 +33,8 @@ def draw_tower(rng: np.random.Generator, rgb: np.ndarray, camera: Pinhole, mesh:
     planes = np.array([fit_planes(xy, skylight), fit_planes(xy, sunlight)], np.float32)
     colours = colours * np.where(owners > 0, 1, rng.uniform(0.65, 1))[:, None]
     tints = (np.array([light.ambient, light.direct])[:, None] * colours * 255).astype(np.float32)
-    stains = 1 - (fractal_noise(rng, 1.2) + 0.5).clip(0) * rng.uniform(0.01, 0.06)
+    stains = (fractal_noise(rng, 1.1) + 0.5).clip(0)
+    grime = np.where(owners > 0, rng.uniform(0.005, 0.05), rng.uniform(0.06, 0.18)).astype(np.float32)
 
     seen = np.zeros(rgb.shape[:2], np.uint8)
     for rows, columns, faces, depths in rasterise(camera, corners):
@@ -44,7 +45,7 @@ def draw_tower(rng: np.random.Generator, rgb: np.ndarray, camera: Pinhole, mesh:
         strengths *= 1 - (1 - _sunlit(sun, casters, points)) * np.array([[0.12], [1]], np.float32)
         # Stretched upright, as rain leaves them.
         down, across = (np.array([[0, 0, 40], [170, 110, 0]], np.float32) @ points).astype(np.int32) & NOISE_SIZE - 1
-        strengths *= stains.take(down * NOISE_SIZE + across)
+        strengths *= 1 - grime[faces] * stains.take(down * NOISE_SIZE + across)
         sky, direct = tints.take(faces, axis=1) * strengths[..., None]
         lit = sky + direct
         rgb[rows, columns] = (lit - 0.55 * (lit - 205).clip(0)).clip(0, 255)

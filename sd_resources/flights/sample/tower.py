@@ -19,17 +19,17 @@ _PAINTS = np.array(
 
 def build_tower(rng: np.random.Generator) -> tuple[Solids, float]:
     """The tower with all that it carries, and its height."""
-    scene, kind = Solids(), rng.choice(["lattice", "monopole", "rooftop"], p=[0.66, 0.2, 0.14])
-    height = rng.uniform(14, 20) if kind == "rooftop" else rng.uniform(26, 42)
+    scene, kind = Solids(), rng.choice(["lattice", "monopole", "slim pole"], p=[0.66, 0.2, 0.14])
+    height = rng.uniform(14, 20) if kind == "slim pole" else rng.uniform(26, 42)
     if kind == "lattice":
         paint, radius = rng.choice(_PAINTS, p=[0.3, 0.2, 0.25, 0.2, 0.05]), rng.uniform(0.55, 1.1)
         _add_lattice(scene, rng, height, radius, paint)
     else:
-        paint, radius = _PAINTS[rng.choice([0, 1, 4])], rng.uniform(0.1, 0.2) * (1 if kind == "rooftop" else 2.2)
+        paint, radius = _PAINTS[rng.choice([0, 1, 4])], rng.uniform(0.1, 0.2) * (1 if kind == "slim pole" else 2.2)
         _add_pole(scene, rng, height, radius, paint)
     _add_fittings(scene, rng, height, radius)
     level = height - rng.uniform(0.8, 1.5)
-    for _ in range(1 if kind == "rooftop" else rng.integers(1, 4)):
+    for _ in range(1 if kind == "slim pole" else rng.integers(1, 4)):
         _add_tier(scene, rng, level, radius, paint[0] if rng.random() < 0.5 else _PAINTS[rng.integers(2), 0])
         level -= rng.uniform(3, 6.5)
     for _ in range(rng.integers(0, 4)):
