@@ -8,6 +8,7 @@ from pathlib import Path
 from posixpath import splitext
 from typing import Any
 
+from sd_assets.delivery.formats.files import save
 from sd_assets.delivery.formats.polygons import part_polygons
 from sd_assets.delivery.formats.results import Results, class_names, each_instance
 from sd_resources.structures import Mask, Size
@@ -55,10 +56,11 @@ def write_cvat(results: Results, folder: Path) -> None:
         namesakes[splitext(photo.name)[0]].append((photo, instances))
     for number, task in enumerate(zip_longest(*namesakes.values()), 1):
         dataset = coco_dataset([result for result in task if result], {})
-        _write_json(folder / f"instances_{'default' if number == 1 else number}.json", dataset)
+        _write_json(folder / "annotations" / f"instances_{'default' if number == 1 else number}.json", dataset)
     labels = [{"name": name, "type": "any", "attributes": []} for name in class_names(results)]
     _write_json(folder / "task_labels.txt", labels)
+    (folder / "images").mkdir()  # Datumaro refuses a data set without this folder, though it may be empty.
 
 
 def _write_json(path: Path, value: Any) -> None:
-    path.write_text(json.dumps(value, separators=(",", ":")))
+    save(path, json.dumps(value, separators=(",", ":")).encode())

@@ -24,7 +24,9 @@ def test_annotations_hold_rle_its_tight_box_and_a_score(results):
         assert annotation["area"] == coco_mask.area(annotation["segmentation"])
 
 
-@pytest.mark.parametrize(("name", "file"), [("cvat", "instances_default.json"), ("coco-polygons", "instances.json")])
+@pytest.mark.parametrize(
+    ("name", "file"), [("cvat", "annotations/instances_default.json"), ("coco-polygons", "instances.json")]
+)
 def test_supervision_reads_the_same_masks(name, file, results, export, tmp_path):
     path = export(name, results) / file
     dataset = sv.DetectionDataset.from_coco(str(tmp_path / "flight"), str(path), mask_rasterizer="pycocotools")
@@ -37,7 +39,7 @@ def test_supervision_reads_the_same_masks(name, file, results, export, tmp_path)
 def test_photos_that_cvat_would_confuse_go_to_separate_tasks(make_photo, export):
     results = [(make_photo(name), rectangles([(0, 0, 5, 5)])) for name in ("a.jpg", "a.png", "x/a.jpg")]
     folder = export("cvat", results)
-    tasks = {path.name: json.loads(path.read_text())["images"] for path in folder.glob("*.json")}
+    tasks = {path.name: json.loads(path.read_text())["images"] for path in folder.glob("annotations/*")}
     assert {name: [image["file_name"] for image in images] for name, images in tasks.items()} == {
         "instances_default.json": ["a.jpg", "x/a.jpg"],
         "instances_2.json": ["a.png"],
