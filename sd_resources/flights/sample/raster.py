@@ -27,8 +27,8 @@ def fit_planes(xy: np.ndarray, values: np.ndarray) -> np.ndarray:
     v0, v1 = (values[:, 2:] - values[:, :2]).T
     area = x0 * y1 - x1 * y0 + 1e-12
     a, b = (v0 * y1 - v1 * y0) / area, (v1 * x0 - v0 * x1) / area
-    x, y = sum(xy.swapaxes(0, 1)).T / 4 - 0.5
-    return np.stack([a, b, sum(values.T) / 4 - a * x - b * y])
+    x, y = xy.mean(axis=1).T - 0.5
+    return np.stack([a, b, values.mean(axis=1) - a * x - b * y])
 
 
 def rasterise(camera: Pinhole, corners: np.ndarray) -> Iterator[Hits]:
