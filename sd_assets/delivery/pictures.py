@@ -86,3 +86,12 @@ def to_jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(rgb).save(buffer, "JPEG", quality=quality, subsampling=0)
     return buffer.getvalue()
+
+
+def draw_boxes(rgb: np.ndarray, size_wh: Size, xyxy: np.ndarray) -> np.ndarray:
+    """A copy of `rgb`, a photo of `size_wh` at any scale, with the boxes outlined."""
+    picture = rgb.copy()
+    thickness = max(1, round(2 * max(rgb.shape) / PIXELS_PER_OUTLINE))
+    for row, (x0, y0, x1, y1) in enumerate(np.rint(xyxy * rgb.shape[1] / size_wh[0]).astype(int).tolist()):
+        cv2.rectangle(picture, (x0, y0), (x1, y1), PALETTE[row % len(PALETTE)].tolist(), thickness)
+    return picture

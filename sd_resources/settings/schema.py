@@ -1,8 +1,11 @@
 """Every setting, with its type, its range and the value that the `open` preset gives it."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+SAM_PROPOSALS = "sam-proposals"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Depth = Annotated[float, Field(ge=0, le=255)]
@@ -25,6 +28,7 @@ class ModelChoice(Section):
 
 class DetectorChoice(ModelChoice):
     prompt: str = "small bright rectangles attached to tower"
+    points: Annotated[int, Field(ge=1, le=1024)] = 128
 
 
 class PriorSettings(Section):
@@ -55,6 +59,11 @@ class RefineSettings(Section):
 class ExportSettings(Section):
     formats: tuple[ExportFormat, ...] = ()
 
+    @field_validator("formats", mode="before")
+    @classmethod
+    def _from_command_line(cls, value: object) -> object:
+        return re.findall(r"[\w-]+", value) if isinstance(value, str) else value
+
 
 class CheckSettings(Section):
     floors: dict[str, Share] = {}
@@ -68,7 +77,7 @@ class Settings(Section):
     preset: str = "open"
     saliency: ModelChoice = ModelChoice(kind="dinov2")
     depth: ModelChoice = ModelChoice(kind="dpt")
-    detector: DetectorChoice = DetectorChoice(kind="sam-proposals")
+    detector: DetectorChoice = DetectorChoice(kind=SAM_PROPOSALS)
     segmenter: ModelChoice = ModelChoice(kind="sam")
     describer: ModelChoice = ModelChoice(kind="dinov2")
     prior: PriorSettings = PriorSettings()

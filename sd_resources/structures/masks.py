@@ -56,6 +56,13 @@ class Mask:
         rle = coco_mask.frPyObjects({"size": [height, width], "counts": self._frame_runs(size_wh)}, height, width)
         return {"size": [int(height), int(width)], "counts": rle["counts"].decode("ascii")}
 
+    def to_record(self) -> dict[str, Any]:
+        return {"box": self.box, "runs": self.runs}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        return cls(View(*record["box"]), record["runs"])
+
     def _frame_runs(self, size_wh: Size) -> np.ndarray:
         crop_width, crop_height = self.box.size_wh
         pixel_count = size_wh[0] * size_wh[1]

@@ -51,3 +51,9 @@ class View(NamedTuple):
     @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.y0, self.y1), slice(self.x0, self.x1)
+
+
+def fit_within(size_wh: Size, side: int) -> Size:
+    """The size shrunk, if need be, until neither side is longer than `side`."""
+    scale = min(side / max(size_wh), 1)
+    return max(round(size_wh[0] * scale), 1), max(round(size_wh[1] * scale), 1)

@@ -1,0 +1,1 @@
+"""Where the tower is: saliency, depth, the prior and the views."""

@@ -1,0 +1,1 @@
+"""What is on the tower: candidates, their scores and the rules that keep them."""

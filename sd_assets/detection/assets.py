@@ -1,0 +1,63 @@
+"""From views to the boxes that are kept."""
+
+from typing import Any
+
+from sd_assets.conditioning.assets import depth_maps, priors, views
+from sd_assets.delivery.pictures import draw_boxes
+from sd_assets.detection.candidates import detected_candidates, proposed_candidates
+from sd_assets.detection.refinement import measure, refine
+from sd_assets.detection.rules import Measures
+from sd_assets.detection.scoring import detector_scores
+from sd_assets.graph.flight_run import FlightRun
+from sd_assets.graph.steps import photo_step
+from sd_assets.intake.assets import examples
+from sd_assets.segmentation.embedding_assets import image_embeddings, view_embedding
+from sd_resources.settings import Settings
+from sd_resources.settings.schema import SAM_PROPOSALS
+from sd_resources.store.recipes import Model, Recipe
+from sd_resources.structures import Photo
+
+GROUP = "detection"
+
+
+def candidates_have_masks(settings: Settings) -> bool:
+    return settings.detector.kind in (SAM_PROPOSALS, "sam3")
+
+
+@photo_step(
+    group=GROUP,
+    deps=(views, priors, image_embeddings),
+    picture=lambda rgb, size_wh, candidates: draw_boxes(rgb, size_wh, candidates.boxes.xyxy),
+)
+def candidate_boxes(settings: Settings) -> Recipe:
+    """One entry per photo: every detection above a low floor, with the features that ranking needs."""
+    prior = None if settings.prior.conditioning == "none" else priors(settings)
+    arguments: dict[str, Any] = {"views": views(settings), "prior": prior}
+    if settings.detector.kind == SAM_PROPOSALS:
+        arguments |= {"embed": view_embedding(settings), "segmenter": Model("segmenter", settings.segmenter)}
+        return Recipe("candidate_boxes", proposed_candidates, arguments | {"points": settings.detector.points})
+    arguments |= {"detector": Model("detector", settings.detector), "prompt": settings.detector.prompt}
+    return Recipe("candidate_boxes", detected_candidates, arguments)
+
+
+@photo_step(group=GROUP, deps=(candidate_boxes, examples))
+def scored_boxes(settings: Settings) -> Recipe:
+    """One entry per photo: the final score and class of each candidate."""
+    return Recipe("scored_boxes", detector_scores, {"candidates": candidate_boxes(settings)})
+
+
+@photo_step(
+    group=GROUP,
+    deps=(scored_boxes, priors, depth_maps),
+    picture=lambda rgb, size_wh, refined: draw_boxes(rgb, size_wh, refined.xyxy[refined.kept]),
+)
+def refined_boxes(settings: Settings) -> Recipe:
+    """One entry per photo: the candidates that pass the confidence cut and the rules, and what dropped the others."""
+    inputs = {"scored": scored_boxes(settings), "prior": priors(settings), "depth": depth_maps(settings)}
+    return Recipe("refined_boxes", refine, inputs | {"settings": settings.refine})
+
+
+def rule_measures(run: FlightRun, photo: Photo) -> Measures:
+    """What `apply_rules` needs to refine the photo's candidates under any thresholds."""
+    inputs = (run.value(step, photo) for step in (scored_boxes, priors, depth_maps))
+    return measure(photo, *inputs, run.settings.refine.method)

@@ -1,0 +1,1 @@
+"""What comes in: photos, labels and examples."""

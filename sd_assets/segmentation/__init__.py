@@ -1,0 +1,1 @@
+"""From pixels and boxes to masks."""
