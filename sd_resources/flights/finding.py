@@ -52,8 +52,8 @@ def list_folder(folder: UPath, exclude: Sequence[UPath] = ()) -> Listing:
         elif splitext(name)[1].lower() in PHOTO_SUFFIXES:
             photos[name] = stamp
     if not photos:
-        others = ", ".join(f"{reason}: {count}" for reason, count in skipped.items())
-        raise InputError(f"{folder} holds no JPEG, PNG, TIFF or WebP photos" + (f" (skipped {others})" * bool(others)))
+        others = "".join(f"; {reason}: {count}" for reason, count in skipped.items())
+        raise InputError(f"{folder} holds no JPEG, PNG, TIFF or WebP photos{others}")
     return Listing(photos, dict(sorted(skipped.items())))
 
 

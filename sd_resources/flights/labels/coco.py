@@ -81,7 +81,8 @@ def _shape(annotation: Annotation, label: str, sheet: Sheet) -> Shape:
     outline = annotation.segmentation
     if not (outline or annotation.bbox):
         raise ValueError("it has neither a bbox nor a segmentation")
-    xyxy = _box(annotation.bbox, float(attributes.get("rotation") or 0)) if annotation.bbox else None
+    rotation = attributes.get("rotation")
+    xyxy = _box(annotation.bbox, rotation if isinstance(rotation, int | float) else 0) if annotation.bbox else None
     if not isinstance(outline, Rle):
         return Shape(label, xyxy, _polygons(outline or []), crowd=bool(annotation.iscrowd))
     if outline.size and sheet.size_wh and outline.size[::-1] != sheet.size_wh:

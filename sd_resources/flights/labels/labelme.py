@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Base64Bytes, BaseModel, FiniteFloat, NonNegativeInt
 
+from sd_resources.errors import PhotoError
 from sd_resources.flights.labels.sheets import Shape, Sheet
 from sd_resources.flights.photos import open_image
 from sd_resources.structures import Mask, Size
@@ -78,6 +79,9 @@ def _painted(drawing: Drawing, size_wh: Size | None) -> Mask:
     if size_wh is None:
         raise ValueError("a painted mask needs imageWidth and imageHeight")
     x, y = map(int, drawing.points[0])
-    patch = open_image(drawing.mask or b"")
+    try:
+        patch = open_image(drawing.mask or b"")
+    except (OSError, SyntaxError, PhotoError) as error:
+        raise ValueError(f"the painted mask of {drawing.label!r} is not a readable PNG") from error
     inside = np.asarray(patch.convert("L"))[max(-y, 0) : max(size_wh[1] - y, 0), max(-x, 0) : max(size_wh[0] - x, 0)]
     return Mask.from_crop(inside > 0, (max(x, 0), max(y, 0)))

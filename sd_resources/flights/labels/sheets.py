@@ -1,5 +1,6 @@
 """What every format is read into, before it is tied to a photo."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,9 +9,9 @@ import numpy as np
 from pydantic import ValidationError
 from yaml import YAMLError
 
-from sd_resources.errors import InputError, PhotoError
+from sd_resources.errors import InputError
 from sd_resources.flights.labels.rasterizing import polygon_runs, runs_to_mask, unpack_counts
-from sd_resources.structures import Instances, Mask, Size
+from sd_resources.structures import DEFAULT_CLASS, Instances, Mask, Size
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,15 @@ class Sheet:
         masks = tuple(_mask(shape, unit, size_wh) for shape in self.shapes)
         corners = np.reshape([_corners(*pair, unit) for pair in zip(self.shapes, masks, strict=True)], (-1, 2, 2))
         corners = np.sort(corners, axis=1).clip(0, size_wh).astype(np.float32)
-        classes = tuple(shape.label for shape in self.shapes)
+        classes = tuple(_class_name(shape.label) for shape in self.shapes)
         crowd = np.array([shape.crowd for shape in self.shapes], bool)
         instances = Instances(size_wh, corners.reshape(-1, 4), np.ones(len(masks), np.float32), classes, masks, crowd)
         return instances[(corners[:, 1] > corners[:, 0]).all(axis=1)]
+
+
+def _class_name(label: str) -> str:
+    """Names that look alike are one class."""
+    return " ".join(unicodedata.normalize("NFC", label).split()) or DEFAULT_CLASS
 
 
 def _mask(shape: Shape, unit: np.ndarray, size_wh: Size) -> Mask | None:
@@ -72,5 +78,5 @@ def blaming(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {field_path}: {fault['msg']}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{place} is not UTF-8 text: save it as UTF-8") from error
-    except (ValueError, OSError, OverflowError, RecursionError, PhotoError, YAMLError) as error:
+    except (ValueError, OSError, OverflowError, RecursionError, YAMLError) as error:
         raise InputError(f"{place}: {' '.join(str(error).split())}") from error
