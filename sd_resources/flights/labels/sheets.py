@@ -11,7 +11,7 @@ from yaml import YAMLError
 
 from sd_resources.errors import InputError
 from sd_resources.flights.labels.rasterizing import polygon_runs, runs_to_mask, unpack_counts
-from sd_resources.structures import DEFAULT_CLASS, Instances, Mask, Size
+from sd_resources.structures import DEFAULT_CLASS, Instances, Mask, Size, box_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Sheet:
         classes = tuple(_class_name(shape.label) for shape in self.shapes)
         crowd = np.array([shape.crowd for shape in self.shapes], bool)
         instances = Instances(size_wh, corners.reshape(-1, 4), np.ones(len(masks), np.float32), classes, masks, crowd)
-        return instances[(corners[:, 1] > corners[:, 0]).all(axis=1)]
+        return instances[box_areas(instances.xyxy) > 0]
 
 
 def _class_name(label: str) -> str:
