@@ -7,7 +7,7 @@ from upath import UPath
 
 from sd_resources.flights.finding import PHOTO_SUFFIXES
 from sd_resources.flights.labels.files import photo_folders
-from sd_resources.flights.labels.reading import _read_sheets
+from sd_resources.flights.labels.reading import read_sheets
 
 
 def photos_beside(path: UPath) -> list[UPath]:
@@ -22,7 +22,7 @@ def photos_beside(path: UPath) -> list[UPath]:
         return photos
 
     found: list[UPath] = []
-    for sheet in _read_sheets(path, ()):
+    for sheet in read_sheets(path, ()):
         listed = [place.replace("\\", "/") for place in sheet.paths]
         subfolder = dirname(sheet.name.replace("\\", "/"))
         folders = [path.with_segments(dirname(place)) for place in listed]

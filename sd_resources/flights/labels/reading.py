@@ -31,7 +31,7 @@ def read_labels(path: UPath, photos: Mapping[str, Size | None], exclude: Sequenc
 
     A label folder's subfolders in `exclude` are not entered.
     """
-    sheets = _read_sheets(path, exclude)
+    sheets = read_sheets(path, exclude)
     with blaming(path):
         matched = match_sheets(sheets, photos)
         if not matched:
@@ -51,7 +51,7 @@ def read_labels(path: UPath, photos: Mapping[str, Size | None], exclude: Sequenc
     return Labels(instances, [sheet.name for sheet in sheets if sheet not in used])
 
 
-def _read_sheets(path: UPath, exclude: Sequence[UPath]) -> list[Sheet]:
+def read_sheets(path: UPath, exclude: Sequence[UPath]) -> list[Sheet]:
     """Of several formats in one folder, LabelMe comes first, then COCO: the later ones are made from the earlier."""
     root = label_root(path)
     files = {name: locate(root, name) for name in label_stamps(path, exclude)}
