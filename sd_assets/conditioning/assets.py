@@ -3,6 +3,8 @@
 from sd_assets.conditioning import pictures
 from sd_assets.conditioning.maps import predict_depth, predict_saliency
 from sd_assets.conditioning.priors import paper_prior
+from sd_assets.conditioning.tiling import tower_views
+from sd_assets.conditioning.tower_prior import tower_prior
 from sd_assets.conditioning.views import whole_view
 from sd_assets.graph.steps import photo_step
 from sd_assets.intake.assets import photos
@@ -31,10 +33,12 @@ def priors(settings: Settings) -> Recipe:
     arguments = {"saliency": saliency_maps(settings), "saliency_threshold": prior.saliency_threshold}
     if prior.conditioning != "saliency":
         arguments |= {"depth": depth_maps(settings), "depth_threshold": prior.depth_threshold}
-    return Recipe("priors", paper_prior, arguments)
+    return Recipe("priors", paper_prior if prior.method == "paper" else tower_prior, arguments)
 
 
 @photo_step(group=GROUP, deps=(priors,), picture=pictures.draw_views)
 def views(settings: Settings) -> Recipe:
     """One entry per photo: the crops that the models look at."""
-    return Recipe("views", whole_view)
+    if settings.views.method == "whole" or settings.prior.conditioning == "none":
+        return Recipe("views", whole_view)
+    return Recipe("views", tower_views, {"prior": priors(settings), "max_views": settings.views.max_views})

@@ -4,7 +4,7 @@ from typing import Any
 
 from sd_assets.conditioning.assets import depth_maps, priors, views
 from sd_assets.delivery.pictures import draw_boxes
-from sd_assets.detection.candidates import detected_candidates, proposed_candidates
+from sd_assets.detection.detecting import detected_candidates, proposed_candidates
 from sd_assets.detection.refinement import measure, refine
 from sd_assets.detection.rules import Measures
 from sd_assets.detection.scoring import detector_scores
@@ -21,7 +21,7 @@ GROUP = "detection"
 
 
 def candidates_have_masks(settings: Settings) -> bool:
-    return settings.detector.kind in (SAM_PROPOSALS, "sam3")
+    return settings.detector.kind in (SAM_PROPOSALS, "sam3") or settings.ranking.method == "learned"
 
 
 @photo_step(
@@ -31,12 +31,17 @@ def candidates_have_masks(settings: Settings) -> bool:
 )
 def candidate_boxes(settings: Settings) -> Recipe:
     """One entry per photo: every detection above a low floor, with the features that ranking needs."""
-    prior = None if settings.prior.conditioning == "none" else priors(settings)
-    arguments: dict[str, Any] = {"views": views(settings), "prior": prior}
-    if settings.detector.kind == SAM_PROPOSALS:
+    detector, is_learned = settings.detector, settings.ranking.method == "learned"
+    arguments: dict[str, Any] = {
+        "views": views(settings),
+        "prior": None if settings.prior.conditioning == "none" else priors(settings),
+        "describer": Model("describer", settings.describer) if is_learned else None,
+    }
+    if detector.kind != "sam3" and candidates_have_masks(settings):
         arguments |= {"embed": view_embedding(settings), "segmenter": Model("segmenter", settings.segmenter)}
-        return Recipe("candidate_boxes", proposed_candidates, arguments | {"points": settings.detector.points})
-    arguments |= {"detector": Model("detector", settings.detector), "prompt": settings.detector.prompt}
+    if detector.kind == SAM_PROPOSALS:
+        return Recipe("candidate_boxes", proposed_candidates, arguments | {"points": detector.points})
+    arguments |= {"detector": Model("detector", detector), "prompt": detector.prompt}
     return Recipe("candidate_boxes", detected_candidates, arguments)
 
 

@@ -24,10 +24,11 @@ class Flight(BaseModel):
 
 def safe_name(text: str) -> str:
     """A name that is safe as a partition key and as a folder."""
-    name = re.sub(r"[^\w.-]+|\.{2,}", "_", unicodedata.normalize("NFC", text)).lstrip(".-").rstrip(".")
-    if not name.strip("_"):
+    name = re.sub(r"[^\w.-]+|\.{2,}", "_", unicodedata.normalize("NFC", text))
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip("._-")
+    if not name:
         raise InputError(f"{text!r} will not do as a flight's name. Give one with --name.")
-    return name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    return name
 
 
 class Registry:

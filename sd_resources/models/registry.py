@@ -36,7 +36,7 @@ INSPYRENET_BASE = Download(
 
 KINDS: dict[Role, dict[str, Kind]] = {
     "saliency": {
-        "dinov2": Kind("dinov2:Dinov2Saliency", "facebook/dinov2-small", "dinov2", reduced=True),
+        "dinov2": Kind("dinov2:Dinov2", "facebook/dinov2-small", "dinov2", reduced=True),
         "transparent-background": Kind("inspyrenet:Inspyrenet", INSPYRENET_BASE, file_package="transparent_background"),
     },
     "depth": {
@@ -51,7 +51,7 @@ KINDS: dict[Role, dict[str, Kind]] = {
         "sam": Kind("sam:Sam", "facebook/sam-vit-base", "sam", reduced=True, file_package="segment_anything"),
     },
     "describer": {
-        "dinov2": Kind("dinov2:Dinov2Describer", "facebook/dinov2-small", "dinov2", reduced=True),
+        "dinov2": Kind("dinov2:Dinov2", "facebook/dinov2-small", "dinov2", reduced=True),
     },
 }
 

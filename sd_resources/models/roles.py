@@ -4,7 +4,7 @@
 or view's full size, and the space in which prompts and results lie.
 """
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -42,6 +42,13 @@ class Segmenter(Model, Protocol):
         """For each of (N, 2) points, its three masks, scored by their predicted IoU."""
 
 
+class Patches(NamedTuple):
+    """Float32 grids stretched over a picture: (h, w, C) `features`, and the (h, w) chance that a patch shows each."""
+
+    features: np.ndarray
+    tower: np.ndarray
+    component: np.ndarray
+
+
 class Describer(Model, Protocol):
-    def patch_features(self, rgb: np.ndarray) -> np.ndarray:
-        """(h, w, C) float32, a vector per patch, stretched over the whole picture."""
+    def describe(self, rgb: np.ndarray) -> Patches: ...

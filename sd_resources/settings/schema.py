@@ -40,7 +40,7 @@ class PriorSettings(Section):
 
 class ViewSettings(Section):
     method: Literal["tower", "whole"] = "tower"
-    max_views: Annotated[int, Field(ge=1, le=64)] = 6
+    max_views: Annotated[int, Field(ge=1, le=64)] = 4
 
 
 class RankingSettings(Section):
