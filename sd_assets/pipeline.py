@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 
 from sd_assets.delivery.assets import exports
+from sd_assets.delivery.report.assets import report
 from sd_assets.graph.flight_run import FlightRun, Progress, no_progress
 from sd_assets.graph.steps import Step
 from sd_resources.data_folder import DataFolder
 from sd_resources.settings import Settings
 from sd_resources.settings.loading import Layer
 
-LAST_STEP = exports
-STEPS: dict[str, Step] = {step.name: step for step in LAST_STEP.lineage}
+LAST_STEP = report
+STEPS: dict[str, Step] = {step.name: step for step in (*exports.lineage, report)}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from sd_assets.delivery.pictures import contact_sheet, to_jpeg
 from sd_assets.graph.flight_run import FlightRun
 from sd_assets.graph.sampling import evenly_spaced
 from sd_assets.graph.steps import PhotoStep
-from sd_assets.intake.previews import PREVIEW
+from sd_assets.intake.previews import PREVIEW, Preview
 from sd_resources.structures import Photo
 from sd_resources.structures.photo import fit_within
 
@@ -20,7 +20,10 @@ def step_sheet(run: FlightRun, step: PhotoStep, count: int) -> bytes:
     return to_jpeg(contact_sheet([_tile(run, step, photo) for photo in photos], [photo.name for photo in photos]))
 
 
+def shrunk(preview: Preview, photo: Photo, side: int) -> np.ndarray:
+    return cv2.resize(preview.rgb(), fit_within(photo.size_wh, side), interpolation=cv2.INTER_AREA)
+
+
 def _tile(run: FlightRun, step: PhotoStep, photo: Photo) -> np.ndarray:
-    preview = run.cache(photo, step).value(PREVIEW).rgb()
-    rgb = cv2.resize(preview, fit_within(photo.size_wh, TILE_SIDE), interpolation=cv2.INTER_AREA)
+    rgb = shrunk(run.cache(photo, step).value(PREVIEW), photo, TILE_SIDE)
     return step.picture(rgb, photo.size_wh, run.value(step, photo)) if step.picture else rgb

@@ -1,0 +1,1 @@
+"""report.html: what an inspector opens first."""

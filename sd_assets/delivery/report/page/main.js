@@ -1,0 +1,4 @@
+showSummary();
+showScores();
+showGallery();
+setUpViewer();
