@@ -2,29 +2,35 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from upath import UPath
 
 from sd_assets.graph.loop import Job, Outcome, reuse_or_compute
 from sd_assets.graph.steps import PhotoStep, Step
-from sd_resources.compute import run_tasks
+from sd_resources.compute import run_on_cluster, run_tasks
 from sd_resources.data_folder import DataFolder, locate
 from sd_resources.digests import digest_of
-from sd_resources.errors import InputError
 from sd_resources.flights.finding import Listing, list_folder
 from sd_resources.flights.registry import Flight
 from sd_resources.models import registry
 from sd_resources.settings import Settings
 from sd_resources.store.cache import FlightEntry, PhotoCache, SharedValue
 from sd_resources.store.entries import Entry
-from sd_resources.store.indexes import Index, index_path, load_index, save_index
-from sd_resources.store.recipes import Model
+from sd_resources.store.format import require_on_worker
+from sd_resources.store.indexes import Index, index_path, require_index, save_index
+from sd_resources.store.leases import take_lease
+from sd_resources.store.pins import pin
+from sd_resources.store.recipes import Model, Recipe
 from sd_resources.structures import Photo
 
 Progress = Callable[[str, int, int], None]
 """Told the step's name, and how many of how many photos are done."""
+
+REMOTE_LOOKUPS = 32
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -49,38 +55,34 @@ class FlightRun:
         self.indexes: dict[str, Index] = {}
         self._identities: dict[Model, str] = {}
         self._shared: dict[str, FlightEntry] = {}
-        self._models_fetched = False
+        self._recipes: dict[PhotoStep, Recipe] = {}
+        self._started = self._models_fetched = False
 
     @cached_property
     def listing(self) -> Listing:
         return list_folder(locate(self.flight.folder), exclude=self.data.own_folders)
 
     def make(self, step: Step) -> Index:
-        """Runs one step, whose upstream steps have run."""
-        started = time.perf_counter()
-        index = step.make(self)
-        index.made_from = self.inputs_of(step)
-        index.seconds = round(time.perf_counter() - started, 3)
-        self.indexes[step.name] = index
+        """Runs one step, whose upstream steps have run, as part of what `gc` keeps as the flight's last run."""
+        if not self._started:
+            self._pin("last run")
+            self._started = True
+        index = self._make(step)
+        if step is self.goal:
+            self._pin("last finished run")
         return index
 
     def make_through(self, step: Step) -> Index:
-        """Runs a step and all before it, without Dagster."""
+        """Runs a step and all before it, without Dagster. `gc` keeps the results only if the caller pins them."""
         for each in step.lineage:
             if each.name not in self.indexes:
-                save_index(self.index_path(each), self.make(each))
+                save_index(self.index_path(each), self._make(each))
         return self.indexes[step.name]
 
     def index(self, step: Step) -> Index:
         """The step's result in this run, or else in the last run with the same settings."""
         if step.name not in self.indexes:
-            index = load_index(self.index_path(step))
-            if index is None:
-                flight = self.flight.name
-                raise InputError(
-                    f"{step.name} has not been made for {flight} with these settings. Materialize it first."
-                )
-            self.indexes[step.name] = index
+            self.indexes[step.name] = require_index(self.index_path(step))
         return self.indexes[step.name]
 
     def index_path(self, step: Step) -> UPath:
@@ -100,8 +102,13 @@ class FlightRun:
         failed = self.failures(*steps)
         return [photo for photo in self.index(steps[0].lineage[0]).photos if photo.name not in failed]
 
+    def recipe(self, step: PhotoStep) -> Recipe:
+        if step not in self._recipes:
+            self._recipes[step] = step(self.settings)
+        return self._recipes[step]
+
     def value(self, step: PhotoStep, photo: Photo) -> Any:
-        return self.cache(photo, step).value(step(self.settings))
+        return self.cache(photo, step).value(self.recipe(step))
 
     def shared(self, step: Step, name: str) -> FlightEntry:
         if name not in self._shared:
@@ -113,21 +120,20 @@ class FlightRun:
         flight_wide = {name: self.shared(each, name) for each in step.lineage for name in each.shared}
         shared = {name: SharedValue(made.entry.digest, made.value) for name, made in flight_wide.items()}
         known = {
-            each.name: entry
+            self.recipe(each).signature: entry
             for each in step.lineage
             if isinstance(each, PhotoStep) and (entry := self._entry_of(each, photo))
         }
         return PhotoCache(self.store, photo, self._identities, shared, known)
 
     def for_each_photo(self, step: PhotoStep) -> Index:
-        recipe = step(self.settings)
         self.indexes.pop(step.name, None)
-        caches = {photo.name: self.cache(photo, step) for photo in self.photos(*step.deps)}
+        recipe, caches = self.recipe(step), [self.cache(photo, step) for photo in self.photos(*step.deps)]
         jobs = {
-            name: Job(cache.photo.digest, cache.find(recipe), partial(cache.entry, recipe))
-            for name, cache in caches.items()
+            cache.photo.name: Job(cache.photo.digest, found, partial(cache.entry, recipe))
+            for cache, found in zip(caches, self._find_all(caches, recipe), strict=True)
         }
-        index = reuse_or_compute(jobs, self._run_with_models, partial(self.progress, step.name))
+        index = reuse_or_compute(jobs, partial(self._run, recipe), partial(self.progress, step.name))
         index.digests = {name: job.identity for name, job in jobs.items()}
         index.whole = [self.shared(step, name).entry for name in step.shared]
         return index
@@ -135,12 +141,37 @@ class FlightRun:
     def fetch_models(self) -> None:
         if not self._models_fetched:
             steps = [step for step in self.goal.lineage if isinstance(step, PhotoStep) and step.needed(self.settings)]
-            for model in dict.fromkeys(model for step in steps for model in step(self.settings).models()):
+            for model in dict.fromkeys(model for step in steps for model in self.recipe(step).models()):
                 registry.fetch(model.role, model.choice)
             self._models_fetched = True
 
-    def _run_with_models(self, tasks: Sequence[Callable[[], Outcome]]) -> Iterator[Outcome]:
-        self.fetch_models()
+    def _make(self, step: Step) -> Index:
+        take_lease(self.store)
+        started = time.perf_counter()
+        index = step.make(self)
+        index.made_from = self.inputs_of(step)
+        index.seconds = round(time.perf_counter() - started, 3)
+        self.indexes[step.name] = index
+        return index
+
+    def _pin(self, what: str) -> None:
+        run = {"flight": self.flight.name, "settings": self.settings.model_dump(mode="json")}
+        pin(self.store, f"{what} of {self.flight.name}", map(self.index_path, self.goal.lineage), run)
+
+    def _find_all(self, caches: list[PhotoCache], recipe: Recipe) -> list[Entry | None]:
+        """On S3 a look-up is mostly waiting, so many are made at once."""
+        if isinstance(self.store.root, Path):
+            return [cache.find(recipe) for cache in caches]
+        with ThreadPoolExecutor(REMOTE_LOOKUPS) as pool:
+            return list(pool.map(lambda cache: cache.find(recipe), caches))
+
+    def _run(self, recipe: Recipe, tasks: Sequence[Callable[[], Outcome]]) -> Iterator[Outcome]:
+        if scheduler := self.data.deployment.scheduler:
+            # Workers fetch their own models, and keep them for the next step and the next flight.
+            yield from run_on_cluster(tasks, scheduler, partial(require_on_worker, self.store.root))
+            return
+        if any(recipe.models()):
+            self.fetch_models()
         try:
             yield from run_tasks(tasks)
         finally:

@@ -11,6 +11,8 @@ from sd_resources.store.indexes import Index
 
 logger = logging.getLogger("towerseg")
 
+LOST = "each Dask worker that took it died, perhaps for lack of memory"
+
 
 class Job(NamedTuple):
     """The work for one photo. Jobs with the same `identity` are copies, and are done once."""
@@ -30,7 +32,7 @@ Runner = Callable[[Sequence[Callable[[], Outcome]]], Iterable[Outcome]]
 
 
 def reuse_or_compute(jobs: Mapping[str, Job], runner: Runner, progress: Callable[[int, int], None]) -> Index:
-    """`jobs` go by photo name. `runner` is called only if something is missing."""
+    """`jobs` go by photo name. `runner` is called only if something is missing, and leaves out a task that it lost."""
     missing = {job.identity: job for job in jobs.values() if job.found is None}
     outcomes: dict[str, Outcome] = {}
     if missing:
@@ -41,10 +43,11 @@ def reuse_or_compute(jobs: Mapping[str, Job], runner: Runner, progress: Callable
 
     index = Index(computed=sum(outcome.entry is not None for outcome in outcomes.values()))
     for name, job in jobs.items():
-        if entry := job.found or outcomes[job.identity].entry:
-            index.entries[name] = entry
+        outcome = outcomes.get(job.identity, Outcome(job.identity, job.found, LOST))
+        if outcome.entry:
+            index.entries[name] = outcome.entry
         else:
-            index.failures[name] = outcomes[job.identity].failure
+            index.failures[name] = outcome.failure
     index.reused = len(index.entries) - index.computed
     return index
 

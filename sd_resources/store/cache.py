@@ -7,17 +7,23 @@ from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sd_resources.digests import digest_of
-from sd_resources.errors import PhotoError
+from sd_resources.errors import ModelError, PhotoError
 from sd_resources.models import registry
-from sd_resources.store.entries import DamagedEntryError, Entry, Store
+from sd_resources.store.entries import DamagedEntryError, Entry, Origin, Store, as_stored
 from sd_resources.store.recipes import Model, OnDemand, Recipe, Shared
 from sd_resources.structures import Photo
 from sd_resources.structures.records import Record, Storable
 
 T = TypeVar("T", bound=Storable)
 
-Parts = dict[Entry, Any]
-"""Values got on demand, kept while one entry is computed."""
+
+class Made(NamedTuple):
+    entry: Entry
+    value: Any
+
+
+Parts = dict[str, Made]
+"""What was got on demand, by signature, kept while one entry is computed."""
 
 
 class SharedValue(NamedTuple):
@@ -27,7 +33,7 @@ class SharedValue(NamedTuple):
 
 @dataclass
 class PhotoCache:
-    """One photo's entries under one set of settings. It can be sent to another machine."""
+    """One photo's entries. `known` goes by recipe signature. It holds no values, and can be sent to another machine."""
 
     store: Store
     photo: Photo
@@ -36,19 +42,28 @@ class PhotoCache:
     known: dict[str, Entry] = field(default_factory=dict)
 
     def find(self, recipe: Recipe) -> Entry | None:
-        return self.store.find(recipe.stage, self._key(recipe))
+        """The entry, if it and its inputs are in the store. Reads only marks, and computes nothing."""
+        if recipe.signature not in self.known:
+            entry = self.store.find(recipe.stage, self._key(recipe)) if all(map(self.find, recipe.inputs)) else None
+            if entry is None:
+                return None
+            self.known[recipe.signature] = entry
+        return self.known[recipe.signature]
 
     def entry(self, recipe: Recipe) -> Entry:
-        if recipe.stage not in self.known:
-            self.known[recipe.stage] = self.find(recipe) or self._compute(recipe, {})[0]
-        return self.known[recipe.stage]
+        if recipe.signature not in self.known:
+            found = self.store.find(recipe.stage, self._key(recipe))
+            self.known[recipe.signature] = found or self._compute(recipe, {}, self._origin(recipe)).entry
+        return self.known[recipe.signature]
 
     def value(self, recipe: Recipe) -> Any:
-        entry = self.entry(recipe)
-        current, value = self._read_or_compute(recipe, entry, {})
-        if current.digest != entry.digest:
+        known = self.known.get(recipe.signature)
+        made = self._read(recipe, known) or self._compute(recipe, {}, self._origin(recipe))
+        if known and made.entry.digest != known.digest:
+            # Keys of this run hold the old digest, so the new value must not pass for it.
             raise PhotoError(f"its {recipe.stage} entry was damaged and came out differently; run again")
-        return value
+        self.known[recipe.signature] = made.entry
+        return made.value
 
     def _key(self, recipe: Recipe) -> str:
         arguments = {name: self._key_part(argument) for name, argument in recipe.arguments.items()}
@@ -68,13 +83,24 @@ class PhotoCache:
                 return self.identities[argument]
         return argument
 
-    def _compute(self, recipe: Recipe, parts: Parts) -> tuple[Entry, Any]:
+    def _origin(self, recipe: Recipe) -> Origin:
+        return Origin(self.photo.digest, [self.entry(each).digest for each in recipe.inputs])
+
+    def _read(self, recipe: Recipe, entry: Entry | None = None) -> Made | None:
+        if entry := entry or self.store.find(recipe.stage, self._key(recipe)):
+            with suppress(DamagedEntryError):
+                return Made(entry, recipe.result_type.from_record(self.store.read(entry)))
+        return None
+
+    def _compute(self, recipe: Recipe, parts: Parts, origin: Origin | None) -> Made:
         uses: list[Entry] = []
         arguments = {name: self._resolve(argument, parts, uses) for name, argument in recipe.arguments.items()}
-        record = recipe.function(self.photo, **arguments).to_record()
-        entry = self.store.write(recipe.stage, self._key(recipe), record, tuple(dict.fromkeys(uses)))
-        # Through the record, so that a fresh value is exactly what a later run will read.
-        return entry, recipe.result_type.from_record(record)
+        record = as_stored(recipe.function(self.photo, **arguments).to_record())
+        # Another run may have finished it meanwhile. Its result stands, since a GPU's may differ in the last bits.
+        if theirs := self._read(recipe):
+            return theirs
+        entry = self.store.write(recipe.stage, self._key(recipe), record, list(dict.fromkeys(uses)), origin)
+        return Made(entry, recipe.result_type.from_record(record))
 
     def _resolve(self, argument: Any, parts: Parts, uses: list[Entry]) -> Any:
         match argument:
@@ -85,23 +111,18 @@ class PhotoCache:
             case Shared(name):
                 return self.shared[name].value
             case Model(role, choice):
+                if registry.identity(role, choice) != self._key_part(argument):
+                    raise ModelError(f"The {role} model's weights changed during the run, or differ between machines.")
                 return registry.load(role, choice)
         return argument
 
     def _part(self, template: Recipe, parts: Parts, uses: list[Entry], **arguments: Any) -> Any:
         recipe = template.given(**arguments)
-        entry = self.find(recipe)
-        if entry is None or entry not in parts:
-            entry, value = self._read_or_compute(recipe, entry, parts)
-            parts[entry] = value
+        if recipe.signature not in parts:
+            parts[recipe.signature] = self._read(recipe) or self._compute(recipe, parts, None)
+        entry, value = parts[recipe.signature]
         uses.append(entry)
-        return parts[entry]
-
-    def _read_or_compute(self, recipe: Recipe, entry: Entry | None, parts: Parts) -> tuple[Entry, Any]:
-        if entry:
-            with suppress(DamagedEntryError):
-                return entry, recipe.result_type.from_record(self.store.read(entry))
-        return self._compute(recipe, parts)
+        return value
 
 
 class FlightEntry(Generic[T]):
@@ -129,9 +150,9 @@ class FlightEntry(Generic[T]):
     def summary(self) -> Record:
         """The entry's JSON values, without reading its arrays."""
         mark = self._store.read_mark(self.entry.stage, self.entry.key)
-        return mark["values"] if mark else self.value.to_record()
+        return mark.values if mark else as_stored(self.value.to_record())
 
     def _write(self, stage: str, key: str) -> Entry:
-        record = self._compute().to_record()
-        self._value = self._result_type.from_record(record)
+        record = as_stored(self._compute().to_record())
+        self._value, self.reused = self._result_type.from_record(record), False
         return self._store.write(stage, key, record)

@@ -1,23 +1,27 @@
 """Entries: one Zarr group each, complete or absent, and verified when read."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import zarr
+from pydantic import BaseModel
 from upath import UPath
-from zarr.codecs import BloscCodec
-from zarr.storage import MemoryStore
 
 from sd_resources.digests import digest_of
-from sd_resources.errors import InputError
 from sd_resources.files import write_atomically
+from sd_resources.store.format import create_if_absent
 from sd_resources.structures.records import Record
 
-FORMAT_VERSION = 1
-FORMAT_FILE = "towerseg-store.json"
 MARK = "zarr.json"
-COMPRESSOR = BloscCodec(cname="zstd", clevel=1, shuffle="shuffle")
+LAYOUT: dict[str, Any] = {
+    "compressors": {"name": "blosc", "configuration": {"cname": "zstd", "clevel": 1, "shuffle": "shuffle"}},
+    # Dots spare a folder per axis.
+    "chunk_key_encoding": {"name": "default", "separator": "."},
+    # A chunk of zeros is written too, so that it replaces a damaged one.
+    "config": {"write_empty_chunks": True},
+}
+SPEC_STABLE_KINDS = "biuf"
 
 
 class Entry(NamedTuple):
@@ -28,14 +32,34 @@ class Entry(NamedTuple):
     digest: str
 
 
-class DamagedEntryError(Exception):
+class Origin(NamedTuple):
+    """The digests of the photo and of the entries that an entry was made from."""
+
+    photo: str
+    inputs: Sequence[str]
+
+
+class Mark(BaseModel):
+    """The attributes of an entry's group, which are written last. `uses` and `origin` serve only `gc`."""
+
+    values: dict[str, Any]
+    checksums: dict[str, str]
+    digest: str
+    uses: Sequence[Entry] = ()
+    origin: Origin | None = None
+
+
+class DamagedEntryError(OSError):
     """An entry is gone, or is not what its mark says."""
+
+    def __str__(self) -> str:
+        return f"The store's entry {self.args[0]} is damaged or was removed. Run again."
 
 
 class Store:
     def __init__(self, root: UPath) -> None:
         self.root = root
-        self._check_format()
+        create_if_absent(root)
 
     def path_of(self, stage: str, key: str) -> UPath:
         return self.root / f"entries/{stage}/{key}"
@@ -43,60 +67,67 @@ class Store:
     def find(self, stage: str, key: str) -> Entry | None:
         """The entry, if it is complete. Reads only its mark."""
         mark = self.read_mark(stage, key)
-        return Entry(stage, key, mark["digest"]) if mark else None
+        return Entry(stage, key, mark.digest) if mark else None
 
-    def read_mark(self, stage: str, key: str) -> dict[str, Any] | None:
-        """The group's attributes: `values`, the arrays' `checksums`, the `digest` of both, and what it `uses`."""
+    def read_mark(self, stage: str, key: str) -> Mark | None:
         try:
-            mark = json.loads((self.path_of(stage, key) / MARK).read_bytes())["attributes"]
-            return mark if mark["digest"] == digest_of(mark["values"], mark["checksums"]) else None
+            # On S3 this is one request, where opening the file is two.
+            text = self.root.fs.cat_file(f"{self.root.path.rstrip('/')}/entries/{stage}/{key}/{MARK}")
+            mark = Mark(**json.loads(text)["attributes"])
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
+        return mark if mark.digest == digest_of(mark.values, mark.checksums) else None
 
     def read(self, entry: Entry) -> Record:
-        mark = self.read_mark(entry.stage, entry.key)
-        if mark is None or mark["digest"] != entry.digest:
-            raise DamagedEntryError(entry)
-        return mark["values"] | {name: self._read_array(entry, name, sum_) for name, sum_ in mark["checksums"].items()}
+        path, mark = self.path_of(entry.stage, entry.key), self.read_mark(entry.stage, entry.key)
+        if mark is None or mark.digest != entry.digest:
+            raise DamagedEntryError(path)
+        return mark.values | {name: _read_array(path / name, checksum) for name, checksum in mark.checksums.items()}
 
-    def write(self, stage: str, key: str, record: Record, uses: tuple[Entry, ...] = ()) -> Entry:
-        arrays = {name: value for name, value in record.items() if isinstance(value, np.ndarray)}
-        values = {name: value for name, value in record.items() if name not in arrays}
+    def write(
+        self, stage: str, key: str, record: Record, uses: Sequence[Entry] = (), origin: Origin | None = None
+    ) -> Entry:
+        arrays, values = _split(record)
         checksums = {name: digest_of(array) for name, array in arrays.items()}
-        digest = digest_of(values, checksums)
-
-        # Built in memory, because Zarr would clear a folder that another run is reading.
-        files: dict[str, Any] = {}
-        attributes = {"values": values, "checksums": checksums, "digest": digest, "uses": uses}
-        group = zarr.create_group(MemoryStore(files), attributes=attributes)
-        for name, array in arrays.items():
-            chunk = tuple(max(side, 1) for side in array.shape)
-            group.create_array(name, data=array, chunks=chunk, compressors=COMPRESSOR)
+        mark = Mark(values=values, checksums=checksums, digest=digest_of(values, checksums), uses=uses, origin=origin)
+        files = _zarr_files(dict(mark), arrays)
         for name in sorted(files, key=lambda name: name == MARK):
-            write_atomically(self.path_of(stage, key) / name, files[name].to_bytes())
-        return Entry(stage, key, digest)
+            write_atomically(self.path_of(stage, key) / name, files[name])
+        return Entry(stage, key, mark.digest)
 
-    def _read_array(self, entry: Entry, name: str, checksum: str) -> np.ndarray:
-        try:
-            array = np.asarray(
-                zarr.open_array(str(self.path_of(entry.stage, entry.key) / name), mode="r", zarr_format=3)[...]
-            )
-        except Exception as error:  # each codec fails in its own way
-            raise DamagedEntryError(entry) from error
-        if digest_of(array) != checksum:
-            raise DamagedEntryError(entry)
-        return array
 
-    def _check_format(self) -> None:
-        path = self.root / FORMAT_FILE
-        if not path.exists():
-            write_atomically(path, json.dumps({"format_version": FORMAT_VERSION}).encode())
-        try:
-            version = json.loads(path.read_bytes())["format_version"]
-        except (ValueError, KeyError, TypeError):
-            version = "unknown"
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"The store {self.root} has format version {version}; this towerseg reads {FORMAT_VERSION}. "
-                "Upgrade towerseg, or use another data folder."
-            )
+def as_stored(record: Record) -> Record:
+    """The record as a later run will read it: tuples become lists, and keys text."""
+    arrays, values = _split(record)
+    return values | arrays
+
+
+def _split(record: Record) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    arrays = {name: value for name, value in record.items() if isinstance(value, np.ndarray)}
+    for name, array in arrays.items():
+        if array.dtype.kind not in SPEC_STABLE_KINDS:
+            raise TypeError(f"{name} is an array of {array.dtype}; the store holds booleans, integers and floats")
+    return arrays, json.loads(json.dumps({name: value for name, value in record.items() if name not in arrays}))
+
+
+def _zarr_files(attributes: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[str, bytes]:
+    """Built in memory, because Zarr would clear a folder that another run is reading."""
+    import zarr
+
+    files: dict[str, Any] = {}
+    group = zarr.create_group(zarr.storage.MemoryStore(files), attributes=attributes)
+    for name, array in arrays.items():
+        group.create_array(name, data=array, chunks=tuple(max(side, 1) for side in array.shape), **LAYOUT)
+    return {name: buffer.to_bytes() for name, buffer in files.items()}
+
+
+def _read_array(path: UPath, checksum: str) -> np.ndarray:
+    import zarr
+
+    try:
+        array = np.asarray(zarr.open_array(str(path), mode="r", zarr_format=3)[...])
+    except Exception as error:  # each codec fails in its own way
+        raise DamagedEntryError(path) from error
+    if digest_of(array) != checksum:
+        raise DamagedEntryError(path)
+    return array

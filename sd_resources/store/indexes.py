@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from sd_resources.digests import digest_of
+from sd_resources.errors import InputError
 from sd_resources.files import write_atomically
 from sd_resources.store.cache import FlightEntry
 from sd_resources.store.entries import Entry, Store
@@ -56,3 +57,11 @@ def load_index(path: UPath) -> Index | None:
         return Index.model_validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
+
+
+def require_index(path: UPath) -> Index:
+    index = load_index(path)
+    if index is None:
+        flight, asset = path.parts[-3:-1]
+        raise InputError(f"{asset} has not been made for {flight} with these settings. Materialize it first.")
+    return index

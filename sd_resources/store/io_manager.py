@@ -5,8 +5,7 @@ from collections.abc import Callable
 import dagster as dg
 from upath import UPath
 
-from sd_resources.errors import InputError
-from sd_resources.store.indexes import Index, load_index, save_index
+from sd_resources.store.indexes import Index, require_index, save_index
 
 
 class IndexIOManager(dg.IOManager):
@@ -14,13 +13,15 @@ class IndexIOManager(dg.IOManager):
 
     def __init__(self, locate: Callable[[str, str], UPath]) -> None:
         self._locate = locate
+        # What this run made is handed on as it is, whatever another run or `gc` does to the file meanwhile.
+        self._made: dict[UPath, Index] = {}
 
     def handle_output(self, context: dg.OutputContext, obj: Index) -> None:
-        save_index(self._locate(context.asset_partition_key, context.asset_key.to_user_string()), obj)
+        path = self._locate(context.asset_partition_key, context.asset_key.to_user_string())
+        save_index(path, obj)
+        self._made[path] = obj
 
     def load_input(self, context: dg.InputContext) -> Index:
         flight, asset = context.asset_partition_key, context.asset_key.to_user_string()
-        index = load_index(self._locate(flight, asset))
-        if index is None:
-            raise InputError(f"{asset} has not been made for {flight} with these settings. Materialize it first.")
-        return index
+        path = self._locate(flight, asset)
+        return self._made.get(path) or require_index(path)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self, get_type_hints
 
+from sd_resources.digests import digest_of
 from sd_resources.settings import ModelChoice
 from sd_resources.structures.records import Storable
 
@@ -24,6 +25,19 @@ class Recipe:
     @property
     def result_type(self) -> type[Storable]:
         return _result_type(self.function)
+
+    @property
+    def inputs(self) -> list["Recipe"]:
+        """The recipes whose digests this one's key holds."""
+        direct = [argument for argument in self.arguments.values() if isinstance(argument, Recipe)]
+        on_demand = [argument.recipe for argument in self.arguments.values() if isinstance(argument, OnDemand)]
+        return direct + [each for recipe in on_demand for each in recipe.inputs]
+
+    @cached_property
+    def signature(self) -> str:
+        """Equal for recipes that are sure to give one photo the same entry."""
+        arguments = {name: _signature_of(argument) for name, argument in self.arguments.items()}
+        return digest_of(self.stage, self.function.__name__, self.version, arguments)
 
     def given(self, **arguments: Any) -> Self:
         return replace(self, arguments=self.arguments | arguments)
@@ -69,6 +83,17 @@ class Shared:
     """The function gets a value that was made for the whole flight."""
 
     name: str
+
+
+def _signature_of(argument: Any) -> Any:
+    match argument:
+        case Recipe():
+            return argument.signature
+        case OnDemand(recipe):
+            return recipe.signature
+        case Model() | Shared():
+            return vars(argument)
+    return argument
 
 
 @cache
