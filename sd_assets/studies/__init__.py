@@ -1,0 +1,1 @@
+"""The ablation and the threshold search."""
