@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from sd_assets.delivery.assets import exports
 from sd_assets.delivery.report.assets import report
 from sd_assets.graph.flight_run import FlightRun, Progress, no_progress
 from sd_assets.graph.steps import Step
@@ -11,7 +10,7 @@ from sd_resources.settings import Settings
 from sd_resources.settings.loading import Layer
 
 LAST_STEP = report
-STEPS: dict[str, Step] = {step.name: step for step in (*exports.lineage, report)}
+STEPS: dict[str, Step] = {step.name: step for step in LAST_STEP.lineage}
 
 
 @dataclass(frozen=True)

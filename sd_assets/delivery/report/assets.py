@@ -5,7 +5,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from sd_assets.delivery.assets import run_info
+from sd_assets.delivery.assets import exports, run_info
 from sd_assets.delivery.publishing import Files, Outbox
 from sd_assets.delivery.report.contents import flight_contents
 from sd_assets.delivery.report.photo_files import picture_recipes, report_photos
@@ -22,7 +22,8 @@ from sd_resources.store.indexes import Index
 REPORT, FILE_LIST = "report.html", "files.json"
 
 
-@flight_step(group="delivery", deps=(masks, evaluation))
+# It follows `exports` so that a flight has one last step, which vouches for all the others.
+@flight_step(group="delivery", deps=(masks, evaluation, exports), reads=report_photos.own_settings)
 def report(run: FlightRun) -> Index:
     """One page per flight, report.html: a summary, a gallery with doubtful photos first, and every stage of each."""
     index = run.indexes[report_photos.name] = run.for_each_photo(report_photos)

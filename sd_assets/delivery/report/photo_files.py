@@ -52,7 +52,7 @@ def picture_recipes(settings: Settings) -> dict[str, Recipe]:
         for kind, step in PICTURED.items()
         if step.needed(settings)
     }
-    return {"photo": PREVIEW, "thumbnail": Recipe("report_pictures", draw_thumbnail, source), **stages}
+    return {"preview": PREVIEW, "thumbnail": Recipe("report_pictures", draw_thumbnail, source), **stages}
 
 
 @photo_step(group="delivery", deps=(masks,))

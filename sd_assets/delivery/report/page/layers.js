@@ -2,14 +2,14 @@
 // An item has a `box`, a `text` and a `detail`, and may have a `path`.
 
 const STAGES = [
-  { title: "Result", picture: "photo", groups: resultGroups },
+  { title: "Result", picture: "preview", groups: resultGroups },
   { title: "Saliency", picture: "saliency", about: "What stands out from the background. Brighter is more salient." },
   { title: "Depth", picture: "depth", about: "Relative depth, from 0 (dark, farthest) to 255 (bright, nearest)." },
   { title: "Prior", picture: "prior", about: "What was taken for the tower. The rest is dimmed." },
-  { title: "Views", picture: "photo", about: "The crops that the models looked at.", groups: viewGroups },
+  { title: "Views", picture: "preview", about: "The crops that the models looked at.", groups: viewGroups },
   {
     title: "Candidates",
-    picture: "photo",
+    picture: "preview",
     about: "Every box that was considered, under the first rule that dropped it, nearest to passing first.",
     groups: candidateGroups,
   },
