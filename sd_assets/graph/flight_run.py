@@ -19,7 +19,7 @@ from sd_resources.flights.registry import Flight
 from sd_resources.models import registry
 from sd_resources.settings import Settings
 from sd_resources.store.cache import FlightEntry, PhotoCache, SharedValue
-from sd_resources.store.entries import Entry
+from sd_resources.store.entries import Entry, Store
 from sd_resources.store.format import require_on_worker
 from sd_resources.store.indexes import Index, index_path, require_index, save_index
 from sd_resources.store.leases import take_lease
@@ -51,7 +51,7 @@ class FlightRun:
     ) -> None:
         self.data, self.flight, self.settings, self.goal = data, flight, settings, goal
         self.sample, self.progress = sample, progress
-        self.store = data.store
+        self.store = Store(data.store_root)
         self.indexes: dict[str, Index] = {}
         self._identities: dict[Model, str] = {}
         self._shared: dict[str, FlightEntry] = {}
@@ -148,7 +148,10 @@ class FlightRun:
     def _make(self, step: Step) -> Index:
         take_lease(self.store)
         started = time.perf_counter()
+        asides = self.store.flight_entries = []
         index = step.make(self)
+        # The same list, so that it also gets what the step's checks and previews ask for.
+        index.asides = asides
         index.made_from = self.inputs_of(step)
         index.seconds = round(time.perf_counter() - started, 3)
         self.indexes[step.name] = index

@@ -37,7 +37,7 @@ def find_roots(data: DataFolder, steps: Sequence[Step]) -> Roots:
     for path in roots.indexes:
         if index := load_index(path):
             flight, asset = path.parts[-3:-1]
-            roots.entries |= {*index.entries.values(), *index.whole}
+            roots.entries |= {*index.entries.values(), *index.whole, *index.asides}
             photos.setdefault(flight, set()).update(index.photos)
             (roots.example_photos if asset == EXAMPLES else roots.photos).update(photo.digest for photo in index.photos)
     for flight, settings in {(flight, each.model_dump_json()): (flight, each) for flight, each in runs}.values():

@@ -135,6 +135,7 @@ class FlightEntry(Generic[T]):
         found = store.find(stage, key)
         self.reused = found is not None
         self.entry = found or self._write(stage, key)
+        store.flight_entries.append(self.entry)
 
     @property
     def value(self) -> T:

@@ -57,8 +57,11 @@ class DamagedEntryError(OSError):
 
 
 class Store:
+    """`flight_entries` collects the whole-flight entries that were asked for through this object."""
+
     def __init__(self, root: UPath) -> None:
         self.root = root
+        self.flight_entries: list[Entry] = []
         create_if_absent(root)
 
     def path_of(self, stage: str, key: str) -> UPath:

@@ -14,11 +14,15 @@ from sd_resources.structures import Photo
 
 
 class Index(BaseModel):
-    """`entries`, the photos' `digests` and `failures` go by photo name; `whole` holds entries for the whole flight."""
+    """`entries`, the photos' `digests` and `failures` go by photo name; `whole` holds entries for the whole flight.
+
+    `asides` are entries made along the way, such as contact sheets. They are listed only so that `gc` keeps them.
+    """
 
     entries: dict[str, Entry] = {}
     digests: dict[str, str] = {}
     whole: list[Entry] = []
+    asides: list[Entry] = []
     failures: dict[str, str] = {}
     photos: list[Photo] = []
     computed: int = 0

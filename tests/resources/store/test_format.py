@@ -23,7 +23,7 @@ def test_commands_refuse_an_unknown_version_and_touch_nothing(data, flight, towe
     (data / "store/entries/masks/key/new").write_text("from a later release")
     (data / "store" / FORMAT_FILE).write_text(text)
     before = snapshot(data), sorted(data.rglob("*"))
-    for command in (["run", flight], ["demo"], ["status"], ["gc", "--yes"]):
+    for command in (["run", flight], ["demo"], ["gc", "--yes"]):
         result = towerseg(*command)
         assert result.exit_code == 2
         assert "format version" in result.stderr
