@@ -36,7 +36,7 @@ def check_checkpoint(path: Path, model_type: str) -> None:
         found = json.loads((path / "config.json").read_bytes()).get("model_type", "")
         if found != model_type and not found.startswith(f"{model_type}_"):
             raise ModelError(f"The model at {path} is a {found!r}, not a {model_type!r}: change its kind or weights")
-        if not any(path.glob("*processor_config.json")):
+        if not [json.loads(file.read_bytes()) for file in path.glob("p*rocessor_config.json")]:
             raise FileNotFoundError("it has no preprocessor_config.json")
         for file in _weight_files(path):
             _check_weights(file)

@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForDepthEstimation, DPTImageProcessor
 from transformers.models.dpt.image_processing_dpt import get_resize_output_image_size
 
+from sd_resources.errors import ModelError
 from sd_resources.models.pretrained import load_model, load_processor
 from sd_resources.models.runtime import Network
 from sd_resources.structures import Size
@@ -19,7 +20,11 @@ class Dpt:
     def __init__(self, path: Path, precision: str) -> None:
         self._processor = load_processor(DPTImageProcessor, path)
         model = load_model(AutoModelForDepthEstimation, path, UNUSED_WEIGHTS)
-        self._network = Network(model, precision, lambda model, pixels: (model(pixels).predicted_depth,))
+        if getattr(model.config, "depth_estimation_type", "relative") != "relative":
+            raise ModelError(f"The model at {path} gives metres, which grow with distance: choose a relative one")
+        # bfloat16 has too few steps for a map that is read on a scale of 0 to 255.
+        last = [layer for layer in model.head.modules() if isinstance(layer, torch.nn.Conv2d)][-1]
+        self._network = Network(model, precision, lambda model, pixels: (model(pixels).predicted_depth,), [last])
 
     def input_size(self, size_wh: Size) -> Size:
         processor = self._processor

@@ -11,9 +11,11 @@ from typing import Any, Literal
 
 from sd_resources.errors import InputError, ModelError
 from sd_resources.models.checkpoints import check_checkpoint
+from sd_resources.models.prompts import PromptRules
 from sd_resources.models.roles import DepthModel, Describer, SaliencyModel, Segmenter, TextDetector
 from sd_resources.models.weights import Download, Source, locate
 from sd_resources.settings import ModelChoice
+from sd_resources.settings.schema import DetectorChoice
 
 Role = Literal["saliency", "depth", "detector", "segmenter", "describer"]
 
@@ -78,6 +80,12 @@ def fetch(role: Role, choice: ModelChoice) -> Path:
     path = source.fetch()
     check_checkpoint(path, kind.model_type)
     return path
+
+
+def check_prompt(choice: DetectorChoice) -> None:
+    """Refuses a prompt that the detector cannot read. A detector with no model of its own reads none."""
+    if choice.kind in KINDS["detector"]:
+        PromptRules(fetch("detector", choice)).prepare(choice.prompt)
 
 
 def load(role: Role, choice: ModelChoice) -> Any:

@@ -1,13 +1,16 @@
 """The device, the precision, and the one thread on which every network runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map_only
+
+from sd_resources.models.kernels import quick_kernels
 
 GPU_BATCH = 8
 
@@ -36,7 +39,12 @@ def compute_dtype(precision: str) -> torch.dtype:
 
 def run_alone(work: Callable[..., T], *arguments: Any) -> T:
     """Waits for the networks' thread, and calls `work` there without gradients."""
-    return _worker.submit(torch.inference_mode()(work), *arguments).result()
+
+    def run() -> T:
+        with torch.inference_mode(), quick_kernels(device()):
+            return work(*arguments)
+
+    return _worker.submit(run).result()
 
 
 @dataclass(eq=False)
@@ -53,13 +61,21 @@ class Network:
     """A module on the device at a precision, which any thread may call.
 
     `forward(module, *inputs)` returns a tuple of tensors. Inputs and outputs lie on the CPU and have a first axis of
-    length 1; outputs are float32. On a GPU, waiting calls of one shape run as a batch. On the CPU they do not, so that a
-    result never depends on its neighbours.
+    length 1; outputs are float32. On a GPU, waiting calls of one shape run as a batch. On the CPU they do not, so that
+    a result never depends on its neighbours. The module's `exact` parts always run in float32.
     """
 
-    def __init__(self, module: nn.Module, precision: str, forward: Callable[..., tuple[Tensor, ...]]) -> None:
+    def __init__(
+        self,
+        module: nn.Module,
+        precision: str,
+        forward: Callable[..., tuple[Tensor, ...]],
+        exact: Sequence[nn.Module] = (),
+    ) -> None:
         self.dtype = compute_dtype(precision)
-        self.module = _prepared(module, self.dtype)
+        if self.dtype != torch.float32:
+            _reduce(module, self.dtype, exact)
+        self.module = module.requires_grad_(False).eval().to(device())
         self.batch_size = 1 if device().type == "cpu" else GPU_BATCH
         self._forward = forward
         self._waiting: list[_Call] = []
@@ -92,9 +108,19 @@ class Network:
             return [output.float().cpu() for output in self._forward(self.module, *inputs)]
 
 
-def _prepared(module: nn.Module, dtype: torch.dtype) -> nn.Module:
+def _reduce(module: nn.Module, dtype: torch.dtype, exact: Sequence[nn.Module]) -> None:
     """Casts once the weights that autocast would cast on every call. Norms and embeddings stay in float32."""
+    for part in set(exact):
+        part.forward = partial(_in_float32, part.forward)
+    spared = {layer for part in exact for layer in part.modules()}
     for layer in module.modules():
-        if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d):
-            layer.to(dtype)
-    return module.requires_grad_(False).eval().to(device())
+        is_reduced = isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and layer not in spared
+        for weight in layer.parameters(recurse=False):
+            # Always a copy: one weight left in the mapped file would keep all of that file in memory.
+            weight.data = weight.to(dtype if is_reduced else weight.dtype, copy=True)
+
+
+def _in_float32(forward: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+    args, kwargs = tree_map_only(Tensor, lambda x: x.float() if x.is_floating_point() else x, (args, kwargs))
+    with torch.autocast(device().type, enabled=False):
+        return forward(*args, **kwargs)

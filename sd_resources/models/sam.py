@@ -90,14 +90,18 @@ def _on_device(array: np.ndarray) -> Tensor:
     return torch.from_numpy(array.astype(np.float32)).to(device())
 
 
-def _proposal(logits: np.ndarray, size_wh: tuple[float, float]) -> SoftMask:
-    """The mask without its stray islands, which would stretch its box."""
+def without_islands(logits: np.ndarray) -> np.ndarray:
+    """The map with its stray pieces, which would stretch its box, turned negative."""
     count, pieces = cv2.connectedComponents((logits > 0).view(np.uint8))
-    if count > 2:
-        areas = np.bincount(pieces[pieces > 0])
-        is_stray = (areas > 0) & (areas < SMALLEST_PIECE * areas.max())
-        logits = np.where(is_stray.take(pieces), -logits, logits)
-    mask = SoftMask.from_map(logits, size_wh)
+    if count <= 2:
+        return logits
+    areas = np.bincount(pieces[pieces > 0])
+    is_stray = (areas > 0) & (areas < SMALLEST_PIECE * areas.max())
+    return np.where(is_stray.take(pieces), -logits, logits)
+
+
+def _proposal(logits: np.ndarray, size_wh: tuple[float, float]) -> SoftMask:
+    mask = SoftMask.from_map(without_islands(logits), size_wh)
     return SoftMask(mask.values.astype(np.float16), mask.frame)
 
 
