@@ -1,35 +1,48 @@
 """What Dagster loads."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import dagster as dg
 from upath import UPath
 
+from sd_assets.checks import CHECKS
+from sd_assets.evaluation.checks import refuse_wrong_settings
 from sd_assets.graph.dagster_assets import as_asset
 from sd_assets.graph.flight_run import FlightRun
-from sd_assets.graph.steps import Step
+from sd_assets.graph.instance import staying_alive
 from sd_assets.pipeline import STEPS, Request
+from sd_assets.sensors import build_sensors
+from sd_assets.studies.assets import build_assets
+from sd_assets.summary import build_summary
+from sd_assets.versions import code_version
 from sd_resources.data_folder import DataFolder
-from sd_resources.digests import digest_of
 from sd_resources.store.io_manager import IndexIOManager
 
 FLIGHT_JOB = "segment_flight"
+OpenFlight = Callable[[str], FlightRun]
 
 
-def code_version(request: Request, step: Step) -> str:
-    """Dagster has one version per asset, so it covers the settings of every flight that has some of its own."""
-    common = step.version(request.settings_for(""), request.sample)
-    own = {
-        name: step.version(request.settings_for(name), request.sample) for name in request.data.settings_file.flights
-    }
-    return digest_of(common, {name: version for name, version in own.items() if version != common})[:16]
+def flight_opener(request: Request) -> OpenFlight:
+    """Gives the same `FlightRun` each time that it is asked for a flight."""
+
+    @cache
+    def open_flight(flight: str) -> FlightRun:
+        run = request.open(flight)
+        refuse_wrong_settings(run)
+        return run
+
+    return open_flight
 
 
-def build_definitions(request: Request) -> dg.Definitions:
+def build_definitions(request: Request, open_flight: OpenFlight | None = None) -> dg.Definitions:
+    """A caller that passes `open_flight` can read the results from it afterwards."""
+
     @dg.resource(description="Each flight's settings, store and results so far.")
-    def flight_runs() -> Callable[[str], FlightRun]:
-        return cache(request.open)
+    def flight_runs(context: dg.InitResourceContext) -> Iterator[OpenFlight]:
+        with staying_alive(request.data, context.instance, context.run):
+            yield open_flight or flight_opener(request)
 
     @dg.io_manager(required_resource_keys={"flight_runs"}, description="Indexes of Zarr entries, in the store.")
     def indexes(context: dg.InitResourceContext) -> IndexIOManager:
@@ -38,9 +51,16 @@ def build_definitions(request: Request) -> dg.Definitions:
 
         return IndexIOManager(locate)
 
+    settings = request.settings_for("")
+    assets = [
+        as_asset(step, code_version(request, step), [check for check in CHECKS if check.step is step], settings)
+        for step in STEPS.values()
+    ]
+    job = dg.define_asset_job(FLIGHT_JOB, list(STEPS), description="One flight, from its photos to its exports.")
     return dg.Definitions(
-        assets=[as_asset(step, code_version(request, step)) for step in STEPS.values()],
-        jobs=[dg.define_asset_job(FLIGHT_JOB, list(STEPS), description="One flight, from its photos to its exports.")],
+        assets=[*assets, build_summary(request), *build_assets(request)],
+        jobs=[job],
+        sensors=build_sensors(request.data.root, FLIGHT_JOB),
         resources={"flight_runs": flight_runs, "io_manager": indexes},
         executor=dg.in_process_executor,
     )
@@ -48,4 +68,6 @@ def build_definitions(request: Request) -> dg.Definitions:
 
 @dg.definitions
 def defs() -> dg.Definitions:
+    # Notices, such as the size of a download, go into the run's log.
+    logging.getLogger("towerseg").setLevel(logging.INFO)
     return build_definitions(Request(DataFolder()))

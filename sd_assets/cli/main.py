@@ -2,7 +2,7 @@
 
 import typer
 
-from sd_assets.cli import running
+from sd_assets.cli import checking, cleaning, exporting, running, status, studies, ui
 
 app = typer.Typer(
     help="A mask for every antenna and radio in a drone flight.",
@@ -11,5 +11,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (running.demo, running.run):
-    app.command()(command)
+for module in (running, ui, status, checking, exporting, studies, cleaning):
+    for command in module.COMMANDS:
+        app.command()(command)

@@ -1,5 +1,7 @@
 """Options and behaviour that commands share. Imports stay light, so that --help is quick."""
 
+import os
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,12 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from sd_resources.errors import InputError, PhotoError
+from sd_assets.wording import describe
+from sd_resources.errors import InputError
 
 if TYPE_CHECKING:
     from sd_assets.pipeline import Request
 
-FAILED, WRONG_INPUT = 1, 2
+FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
+TRACEBACK_VARIABLE = "TOWERSEG_TRACEBACK"
 
 # Names come from users, so nothing printed is read as markup.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -43,10 +47,25 @@ def make_request(
     return request
 
 
+def exit_status(error: Exception) -> int:
+    return WRONG_INPUT if isinstance(error, InputError) else FAILED
+
+
+def print_error(error: Exception, prefix: str = "") -> None:
+    if os.environ.get(TRACEBACK_VARIABLE):
+        traceback.print_exception(error)
+    err.print(f"Error: {prefix}{describe(error)}")
+
+
 @contextmanager
 def one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (InputError, PhotoError, OSError) as error:
-        err.print(f"Error: {error}")
-        raise typer.Exit(WRONG_INPUT if isinstance(error, InputError) else FAILED) from error
+    except (typer.Exit, typer.Abort, typer.BadParameter, BrokenPipeError):
+        raise
+    except KeyboardInterrupt:
+        err.print("Interrupted. What was finished is kept; the same command goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
+    except Exception as error:
+        print_error(error)
+        raise typer.Exit(exit_status(error)) from error

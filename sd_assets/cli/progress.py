@@ -11,7 +11,7 @@ from rich import progress as bars
 from sd_assets.cli.options import err
 from sd_assets.graph.flight_run import Progress
 
-SECONDS_BETWEEN_LINES = 30
+SECONDS_BETWEEN_LINES = 15
 
 
 class _Notices(logging.Handler):
@@ -32,7 +32,7 @@ def show_progress(verbose: bool = False) -> Iterator[Progress]:
         *columns, console=err, disable=not err.is_terminal, transient=True, speed_estimate_period=600
     )
     tasks: dict[str, bars.TaskID] = {}
-    last_line = 0.0
+    last_line = time.monotonic()
 
     def report(step: str, done: int, total: int) -> None:
         nonlocal last_line
@@ -41,7 +41,7 @@ def show_progress(verbose: bool = False) -> Iterator[Progress]:
                 display.remove_task(tasks[step])
             tasks[step] = display.add_task(step, total=total)
         display.update(tasks[step], completed=done)
-        if display.disable and (not done or time.monotonic() - last_line > SECONDS_BETWEEN_LINES):
+        if display.disable and time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
             left = next(task.time_remaining for task in display.tasks if task.id == tasks[step])
             err.print(f"{step} {done}/{total}" + (f", {timedelta(seconds=left)} left" if left else ""))
             last_line = time.monotonic()

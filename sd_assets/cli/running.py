@@ -1,14 +1,12 @@
 """`run` and `demo`."""
 
 import json
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sd_assets.cli.options import (
     DEFAULT_DATA,
-    FAILED,
     AsJson,
     Assignments,
     Data,
@@ -18,9 +16,9 @@ from sd_assets.cli.options import (
     make_request,
     one_line_errors,
 )
-from sd_resources.errors import InputError
 
 if TYPE_CHECKING:
+    from sd_assets.cli.outcomes import Flights, Outcome
     from sd_assets.pipeline import Request
 
 SAMPLE_FLIGHT = "sample"
@@ -42,8 +40,10 @@ def run(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Find the components in each folder's photos. Only what has changed is computed."""
+    from sd_assets.cli.outcomes import admit
+
     request = make_request(data, preset, assignments, sample)
-    run_flights(request, register(request, folders, name, labels, examples), as_json, verbose)
+    _run_and_report(request, admit(request, folders, name, labels, examples), as_json, verbose)
 
 
 @one_line_errors()
@@ -55,6 +55,7 @@ def demo(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Render the sample flight and run it."""
+    from sd_assets.cli.outcomes import admit
     from sd_resources.flights.sample import write_flight
 
     request = make_request(data, preset, assignments)
@@ -64,7 +65,7 @@ def demo(
         partial = folder.with_name(f".{SAMPLE_FLIGHT}.partial")
         write_flight(partial)
         partial.rename(folder)
-    run_flights(request, register(request, [str(folder)]), as_json, verbose)
+    _run_and_report(request, admit(request, [str(folder)]), as_json, verbose)
 
 
 def register(
@@ -74,36 +75,28 @@ def register(
     labels: str | None = None,
     examples: str | None = None,
 ) -> list[str]:
-    """The flights' names. Nothing is registered unless every folder will do."""
+    """The flights' names, for work that needs them all: nothing is registered unless every folder will do."""
+    from sd_assets.cli.registering import name_folders
     from sd_assets.intake.registration import identify
-    from sd_resources.data_folder import locate
 
-    places = list(dict.fromkeys(map(locate, folders)))
-    if name and len(places) > 1:
-        raise InputError("--name names one flight, so give one folder with it.")
-    flights = [identify(request.data, place, name, labels, examples) for place in places]
-    names = [flight.name for flight in flights]
-    for flight in flights:
-        if [other.casefold() for other in names].count(flight.name.casefold()) > 1:
-            raise InputError(f"Two of these folders are called {flight.name}. Run them one by one, with --name.")
+    flights = [identify(request.data, place, name, labels, examples) for place in name_folders(folders, name).values()]
     for flight in flights:
         request.data.registry.save(flight)
-    return names
+    return [flight.name for flight in flights]
 
 
-def run_flights(request: "Request", flights: list[str], as_json: bool, verbose: bool) -> None:
-    from sd_assets.cli import summary
-    from sd_assets.cli.progress import show_progress
-    from sd_assets.launching import materialize
+def _run_and_report(request: "Request", flights: "Flights", as_json: bool, verbose: bool) -> None:
+    from sd_assets.cli.outcomes import run_flights
+    from sd_assets.cli.summary import print_summary
 
-    results = {}
-    for flight in flights:
-        with show_progress(verbose) as progress:
-            indexes = materialize(replace(request, progress=progress), flight, verbose)
-        results[flight] = summary.as_json(indexes)
-        if not as_json:
-            summary.print_summary(flight, indexes)
+    finish(run_flights(request, flights, verbose, None if as_json else print_summary), as_json)
+
+
+def finish(outcomes: dict[str, "Outcome"], as_json: bool, allow_warnings: bool = True) -> None:
+    """Exits with the worst status of any flight."""
     if as_json:
-        print(json.dumps({"flights": results}))
-    if any(result["failed"] for result in results.values()):
-        raise typer.Exit(FAILED)
+        print(json.dumps({"flights": {flight: outcome.as_json() for flight, outcome in outcomes.items()}}))
+    raise typer.Exit(max(outcome.status(allow_warnings) for outcome in outcomes.values()))
+
+
+COMMANDS = [demo, run]

@@ -3,9 +3,11 @@
 from typing import Any
 
 from sd_assets.cli.options import out
+from sd_assets.graph.checks import Finding, findings_of
 from sd_resources.store.indexes import Index
 
 MAX_NAMES = 10
+STYLES = {"passed": "green", "skipped": "dim", "warning": "yellow", "failed": "red"}
 MASK_SCORES = {
     "map": "mAP",
     "ap50": "AP50",
@@ -28,6 +30,7 @@ def as_json(indexes: dict[str, Index]) -> dict[str, Any]:
         "assets": {name: index.counts for name, index in indexes.items()},
         "metrics": indexes["evaluation"].notes["metrics"],
         "failed": failures_of(indexes),
+        "checks": {name: finding.to_record() for name, finding in findings_of(indexes).items()},
     }
 
 
@@ -42,10 +45,26 @@ def print_summary(flight: str, indexes: dict[str, Index]) -> None:
         out.print(f"  Failed: {name}: {failures[name]}", style="red")
     if len(failures) > MAX_NAMES:
         out.print(f"  {len(failures) - MAX_NAMES} more failed; metrics.json names them all.", style="red")
-    if unmatched := indexes["labels"].notes["unmatched"]:
-        out.print(f"  {len(unmatched)} labelled photos are not in the flight, such as {unmatched[0]}")
+    for name, finding in findings_of(indexes).items():
+        # The photos that failed have just been named.
+        if not finding.ok and not (finding.photos and finding.photos.items() <= failures.items()):
+            _print_finding(name, finding)
     out.print("  " + describe_scores(indexes["evaluation"].notes["metrics"]))
     out.print(f"  Results: {indexes['exports'].notes['folder']}")
+    out.print(f"  Report:  {indexes['report'].notes['path']}")
+
+
+def print_checks(flight: str, indexes: dict[str, Index]) -> None:
+    out.print(flight, style="bold")
+    for name, finding in findings_of(indexes).items():
+        _print_finding(name, finding)
+    out.print("  " + describe_scores(indexes["evaluation"].notes["metrics"]))
+
+
+def _print_finding(name: str, finding: Finding) -> None:
+    out.print(f"  {finding.status.capitalize() + ':':<8} {finding.message} ({name})", style=STYLES[finding.status])
+    for line in [] if finding.ok else finding.photo_lines(MAX_NAMES):
+        out.print(f"    {line}")
 
 
 def describe_scores(metrics: dict[str, Any]) -> str:
