@@ -48,6 +48,9 @@ def open_instance(data: DataFolder) -> dg.DagsterInstance:
         if not config.exists():
             write_atomically(config, DAGSTER_YAML.encode())
         instance = dg.DagsterInstance.from_config(str(data.dagster_home))
+        # Dagster's queue lets every run through on the pass that first meets a pool.
+        if MODEL_POOL not in instance.event_log_storage.get_concurrency_keys():
+            instance.event_log_storage.initialize_concurrency_limit_to_default(MODEL_POOL)
         clear_dead_runs(data, instance)
     return instance
 

@@ -46,7 +46,7 @@ def step_metadata(run: FlightRun, step: Step) -> dict[str, Any]:
 
 
 def check_result(name: str, finding: Finding) -> dg.AssetCheckResult:
-    named = {"photos": "\n".join(finding.photo_lines(MAX_PHOTOS_NAMED))} if finding.photos else {}
+    named = {"photos": "; ".join(finding.photo_lines(MAX_PHOTOS_NAMED))} if finding.photos else {}
     return dg.AssetCheckResult(
         check_name=name,
         passed=finding.ok,
