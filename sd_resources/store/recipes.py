@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any, Self, get_type_hints
 
 from sd_resources.digests import digest_of
+from sd_resources.models.registry import Role
 from sd_resources.settings import ModelChoice
 from sd_resources.structures.records import Storable
 
@@ -67,7 +68,7 @@ class Recipe:
 class Model:
     """The function gets the loaded model; the key gets its identity."""
 
-    role: str
+    role: Role
     choice: ModelChoice
 
 

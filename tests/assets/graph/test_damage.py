@@ -1,5 +1,6 @@
 """Damage to entries of every stage, through the command line."""
 
+import itertools
 import json
 import shutil
 
@@ -11,13 +12,15 @@ from tests.snapshots import exported, marks, snapshot
 
 @pytest.fixture
 def data(tmp_path, undisturbed):
-    return shutil.copytree(undisturbed, tmp_path / "data", ignore=shutil.ignore_patterns("exports"))
+    copy = shutil.copytree(undisturbed, tmp_path / "data")
+    shutil.rmtree(copy / "exports")
+    return copy
 
 
-@pytest.mark.parametrize("harm", [damage.delete_chunks, damage.flip_bits, damage.edit_mark])
-def test_with_every_entry_damaged_the_exports_are_the_same(data, run, rendered_flight, undisturbed, harm):
-    for folder in data.glob("store/entries/*/*"):
-        harm(folder)
+def test_with_every_entry_damaged_the_exports_are_the_same(data, run, rendered_flight, undisturbed):
+    harms = itertools.cycle([*damage.OF_ARRAYS, damage.edit_mark])
+    for folder in sorted(data.glob("store/entries/*/*")):
+        next(harms)(folder)
     for index in data.glob("store/indexes/*/*/*"):
         index.write_text("{")
     run(rendered_flight)
@@ -38,3 +41,11 @@ def test_gc_shows_first_frees_when_asked_and_leaves_nothing_to_compute(data, run
     assert marks(data) == before
     assert "Nothing to free" in towerseg("gc").stdout
     assert not any(counts["computed"] for counts in run(rendered_flight)["assets"].values())
+
+
+def test_arrays_that_went_missing_are_never_read_as_zeros(data, run, rendered_flight, undisturbed):
+    """Every mark stays whole, so only reading can notice."""
+    for folder in data.glob("store/entries/*/*"):
+        damage.delete_chunks(folder)
+    run(rendered_flight)
+    assert exported(data) == exported(undisturbed)
