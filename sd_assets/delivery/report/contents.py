@@ -18,7 +18,8 @@ CURVE_POINTS = 300
 
 
 def flight_contents(run: FlightRun) -> dict[str, Any]:
-    rows = {name: {"name": name, "scores": [], "failure": why} for name, why in run.failures(report_photos).items()}
+    failures = run.failures(report_photos)
+    rows: dict[str, Row] = {name: {"name": name, "scores": [], "failure": why} for name, why in failures.items()}
     rows |= {photo.name: _photo_row(run, photo) for photo in run.photos(report_photos)}
     evaluation = flight_evaluation(run).value
     for name, labelled in scored_labels(run).items():

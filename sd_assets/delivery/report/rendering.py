@@ -16,6 +16,7 @@ SCRIPTS = (
     "gallery.js",
     "zoom.js",
     "layers.js",
+    "items.js",
     "viewer.js",
     "main.js",
 )

@@ -24,8 +24,14 @@ function resultGroups(photo, shapes) {
     text: `${row + 1}. ${photo.classes[row]}`,
     detail: `score ${photo.scores[row].toFixed(2)}`,
   }));
-  const group = (title, style, items, kinds, kind) => ({ title, style, items: items.filter((_, row) => kinds[row] === kind) });
-  if (!photo.labels) return withItems(classNames.map((name) => group(name, classStyle(name), sightings, photo.classes, name)));
+  const group = (title, style, items, kinds, kind) => ({
+    title,
+    style,
+    items: items.filter((_, row) => kinds[row] === kind),
+  });
+  if (!photo.labels) {
+    return withItems(classNames.map((name) => group(name, classStyle(name), sightings, photo.classes, name)));
+  }
 
   const { boxes, classes, verdicts, label_verdicts } = photo.labels;
   const labels = boxes.map((box, row) => ({ box, text: classes[row], detail: "label" }));

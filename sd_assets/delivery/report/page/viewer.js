@@ -2,9 +2,15 @@
 
 const zoom = new Zoom(byId("canvas"));
 const viewed = { photo: null, among: [], shapes: null, stage: STAGES[0] };
-const groupIsDrawn = new Map();
-const CLICK_SLACK = 5;
 const KEY_STEP = 80;
+const KEYS = [
+  ["Previous, next photo", "← →"],
+  ["Stage", "1 to 6"],
+  ["Masks", "M"],
+  ["Zoom in, out, fit", "+ − 0"],
+  ["Move", "Shift and an arrow"],
+  ["Close", "Esc"],
+];
 
 function setUpViewer() {
   const clicks = {
@@ -16,9 +22,11 @@ function setUpViewer() {
     "zoom-fit": () => zoom.reset(),
   };
   for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
-  byId("show-masks").addEventListener("change", ({ target }) => byId("canvas").classList.toggle("bare", !target.checked));
+  const masks = byId("show-masks");
+  masks.addEventListener("change", () => byId("canvas").classList.toggle("bare", !masks.checked));
   const stageButton = (stage) => html("button", { type: "button", onclick: () => showStage(stage) }, stage.title);
   show(byId("stages"), STAGES.map(stageButton));
+  byId("canvas").addEventListener("click", pickOnCanvas);
   document.addEventListener("keydown", pressKey);
 }
 
@@ -57,6 +65,7 @@ async function openPhoto(photo, among) {
 function showStage(stage) {
   viewed.stage = stage;
   const { photo, shapes } = viewed;
+  if (byId("side").contains(document.activeElement)) byId("canvas").focus();
   STAGES.forEach((each, place) => {
     const button = byId("stages").children[place];
     button.setAttribute("aria-pressed", each === stage);
@@ -70,41 +79,8 @@ function showStage(stage) {
     byId("side"),
     photo.doubt && html("p", { class: "notice" }, DOUBTS[photo.doubt][1], " ", photo.failure),
     picture && stage.about && remark(stage.about),
-    shapes && stage.groups?.(photo, shapes).map(showGroup),
+    showGroups((shapes && stage.groups?.(photo, shapes)) || []),
     photo.files && panel("Photo", table([["Size", `${width} × ${height} pixels`], ...cameraFacts(photo.camera)])),
-    html("p", { class: "quiet keys" }, "Keys: ← → photo, 1–6 stage, M masks, + − 0 zoom, Shift and arrows move, Esc close."),
-  );
-}
-
-/** Draws a group beneath the earlier ones, and gives its part of the side panel. */
-function showGroup({ title, style, items, off }) {
-  const layer = svg("g");
-  byId("canvas").firstChild.after(layer);
-  const rows = items.map((item) => showItem(item, title, style));
-  // Small shapes lie on top, so that each can be clicked.
-  const area = ({ box }) => (box[2] - box[0]) * (box[3] - box[1]);
-  layer.append(...[...items].sort((a, b) => area(b) - area(a)).map((item) => item.shape));
-
-  const setDrawn = (isDrawn) => (groupIsDrawn.set(title, isDrawn), layer.classList.toggle("off", !isDrawn));
-  const box = html("input", { type: "checkbox", "aria-label": `Draw ${title}`, onchange: () => setDrawn(box.checked) });
-  box.checked = groupIsDrawn.get(title) ?? !off;
-  setDrawn(box.checked);
-  const list = html("details", {}, html("summary", {}, swatch(style), `${title} (${items.length})`), html("ul", {}, rows));
-  list.open = box.checked && items.length <= 12;
-  return html("div", { class: "group" }, list, box);
-}
-
-function showItem(item, title, style) {
-  const words = `${title}: ${item.text}, ${item.detail}`;
-  const pick = () => {
-    for (const other of byId("viewer").querySelectorAll(".picked")) other.classList.remove("picked");
-    for (const element of [item.shape, button]) element.classList.add("picked");
-    show(byId("picked"), words);
-  };
-  const attributes = { class: `shape ${style}`, onclick: () => zoom.dragged < CLICK_SLACK && pick() };
-  item.shape = item.path ? svg("path", { d: item.path, ...attributes }) : rectangle(item.box, attributes);
-  item.shape.append(svg("title", {}, words));
-  const onclick = () => (pick(), zoom.focus(item.box));
-  const button = html("button", { type: "button", onclick }, item.text, " ", html("span", { class: "quiet" }, item.detail));
-  return html("li", {}, button);
+    html("details", { class: "keys quiet" }, html("summary", {}, "Keys"), table(KEYS)),
+  ).scrollTop = 0;
 }

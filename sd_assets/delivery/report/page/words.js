@@ -4,7 +4,7 @@ const DOUBTS = {
   failed: ["Failed", "This photo could not be processed."],
   no_tower: ["No tower", "No tower was seen in this photo."],
   nothing_found: ["Nothing found", "No component was kept. Candidates shows what was dropped, and why."],
-  disagrees: ["Disagrees with labels", "Misses and false alarms outnumber the hits."],
+  disagrees: ["Many errors", "Misses and false alarms outnumber the hits."],
   few: ["Few found", "Under half as many sightings as in the photos around it."],
   weak: ["Low scores", "Most sightings only just passed refine.min_score."],
 };
@@ -41,8 +41,8 @@ const outcomeText = ({ hits, misses, false_alarms }) =>
 function dropReason(rule, value) {
   const limit = report.settings.refine[rule];
   const side = rule.startsWith("min") ? "under" : "over";
-  const margin = brief(Number(Math.abs(value - limit).toFixed(4)));
-  return `${RULES[rule].measure} ${brief(value)} is ${margin} ${side} refine.${rule} = ${limit}`;
+  const margin = Number(Math.abs(value - limit).toFixed(4));
+  return `${RULES[rule].measure} ${value} is ${margin} ${side} refine.${rule} = ${limit}`;
 }
 
 function cameraFacts({ taken_at, latitude, longitude, altitude, relative_altitude, gimbal_yaw, gimbal_pitch }) {
@@ -50,7 +50,8 @@ function cameraFacts({ taken_at, latitude, longitude, altitude, relative_altitud
   const degrees = (value, [plus, minus]) => `${Math.abs(value).toFixed(6)}° ${value < 0 ? minus : plus}`;
   return [
     ["Taken", taken_at && moment(taken_at)],
-    ["Position", latitude !== null && longitude !== null && `${degrees(latitude, "NS")}, ${degrees(longitude, "EW")}`],
+    ["Latitude", latitude !== null && degrees(latitude, "NS")],
+    ["Longitude", longitude !== null && degrees(longitude, "EW")],
     ["Altitude", amount(altitude, " m")],
     ["Above take-off", amount(relative_altitude, " m")],
     ["Heading", amount(gimbal_yaw === null ? null : (gimbal_yaw + 360) % 360, "°")],
