@@ -18,7 +18,7 @@ def relabel(flight, coco, annotations):
 def test_the_search_reports_the_f1_of_evaluation_and_writes_only_when_asked(
     study, towerseg, flight, data, network_calls
 ):
-    label_own_masks(data, flight)
+    label_own_masks(data, flight, "refine.enabled=false")
     settings = (data / "towerseg.toml").read_bytes()
     network_calls.clear()
     result = study("tune", "--depth-values", 2)
