@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -48,14 +49,15 @@ def small_disk(tmp_path, undisturbed):
         yield holder.pid, data, outside
 
 
-def test_a_full_disk_is_named_and_loses_nothing(small_disk, start_run, undisturbed):
+def test_a_full_disk_loses_nothing(small_disk, start_run, undisturbed):
     pid, data, outside = small_disk
     for stage in ("entries/depth_maps", "entries/masks", ".towerseg/scratch"):
         finished = marks(outside)
         with start_run(data, prepare=partial(enter_and_fill, pid, data, stage)) as command:
             assert command.wait() == 1
         assert finished.items() < marks(outside).items()
-        assert "No space left" in command.log.read_text()
+        # Dagster's database is on the same disk, and may be the one to complain.
+        assert re.search("Error: .*(No space left|disk I/O error|disk is full)", command.log.read_text())
         (outside / "ballast").unlink()
     with start_run(data, prepare=partial(enter_namespaces, pid)) as command:
         assert command.wait() == 0, command.log.read_text()
