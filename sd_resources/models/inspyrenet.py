@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.utils import fuse_conv_bn_eval
 from torchvision.transforms.functional import normalize, to_tensor
 
 from sd_resources.models.checkpoints import reading
 from sd_resources.models.inspyrenet_tiles import TiledStage
+from sd_resources.models.kernels import Layer
 from sd_resources.models.runtime import Network
 from sd_resources.structures import Size
 
@@ -67,12 +68,12 @@ class Inspyrenet:
         return (values - values.min()) / (np.ptp(values) + 1e-8)
 
 
-def _forward(model: nn.Module, pixels: Tensor) -> tuple[Tensor]:
+def _forward(model: Layer, pixels: Tensor) -> tuple[Tensor]:
     """The logits. The model's own `forward` would stretch them to 0..1 over the whole batch."""
     return (model.forward_inspyre(pixels)["saliency"][-1],)
 
 
-def _network_for(weights: dict[str, Tensor], side: int) -> nn.Module:
+def _network_for(weights: dict[str, Tensor], side: int) -> Layer:
     """An InSPyReNet of the size that the weights have."""
     tables = [
         [

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from sd_resources.models.kernels import Layer
+
 TILE = 256
 MARGIN = 5  # A stage is five 3×3 convolutions deep.
 
@@ -13,7 +15,7 @@ MARGIN = 5  # A stage is five 3×3 convolutions deep.
 class TiledStage(nn.Module):
     """Stands in for the package's `SICA`, with its layers. The last stage's features are never read, so not kept."""
 
-    def __init__(self, stage: nn.Module, keeps_features: bool) -> None:
+    def __init__(self, stage: Layer, keeps_features: bool) -> None:
         super().__init__()
         self.stage, self.keeps_features = stage.to(memory_format=torch.channels_last), keeps_features
 

@@ -11,6 +11,9 @@ from torch.overrides import TorchFunctionMode
 
 SCORES_AT_ONCE = 2**21
 
+Layer = Any
+"""A library's module whose parts are read by name, which `nn.Module`'s annotations do not allow."""
+
 
 def attention(query: Tensor, key: Tensor, value: Tensor, scale: float = 1.0) -> Tensor:
     """Attention of (heads, tokens, C) tensors, in pieces whose scores stay in the processor's cache."""
@@ -46,14 +49,14 @@ def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
 
 
-def _attention(
-    query: Tensor, key: Tensor, value: Tensor, *rest: Any, scale: float | None = None, **options: Any
-) -> Tensor:
-    is_plain = not rest and not any(isinstance(option, Tensor) or option for option in options.values())
+def _attention(query: Tensor, key: Tensor, value: Tensor, *rest: Any, **options: Any) -> Tensor:
+    extras = [*rest, *(option for name, option in options.items() if name != "scale")]
+    is_plain = not any(isinstance(extra, Tensor) or extra for extra in extras)
     if not is_plain or value.dtype != torch.bfloat16 or query.shape[:-2] != key.shape[:-2]:
-        return F.scaled_dot_product_attention(query, key, value, *rest, scale=scale, **options)
-    heads = (x.to(value.dtype).flatten(0, -3) for x in (query, key, value))
-    return attention(*heads, scale=scale or query.shape[-1] ** -0.5).unflatten(0, query.shape[:-2])
+        return F.scaled_dot_product_attention(query, key, value, *rest, **options)
+    queries, keys, values = (x.to(value.dtype).flatten(0, -3) for x in (query, key, value))
+    scale = options.get("scale") or query.shape[-1] ** -0.5
+    return attention(queries, keys, values, scale).unflatten(0, query.shape[:-2])
 
 
 _REPLACEMENTS: dict[Callable, Callable] = {F.linear: _linear, F.scaled_dot_product_attention: _attention}

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from sd_resources.models import kernels
+from sd_resources.models.kernels import Layer
 
 
 class Cells(NamedTuple):
@@ -37,7 +38,9 @@ class Cells(NamedTuple):
 
 
 class SamDecoder(nn.Module):
-    def __init__(self, model: nn.Module) -> None:
+    positions: Tensor
+
+    def __init__(self, model: Layer) -> None:
         super().__init__()
         self.prompts, self.decoder = model.prompt_encoder, model.mask_decoder
         self.register_buffer("positions", model.get_image_wide_positional_embeddings()[0].flatten(1).T.detach())
@@ -97,7 +100,7 @@ class SamDecoder(nn.Module):
         return logits.reshape(batch, -1, 4 * height, 4 * width)
 
 
-def _read(attention: nn.Module, query: Tensor, placed: Cells, image: Cells) -> Tensor:
+def _read(attention: Layer, query: Tensor, placed: Cells, image: Cells) -> Tensor:
     """What the prompt's tokens take from the image. Softmax ignores what all keys have in common."""
     heads = attention.num_attention_heads
     query = attention.q_proj(query).unflatten(2, (heads, -1)) * attention.scaling
@@ -107,7 +110,7 @@ def _read(attention: nn.Module, query: Tensor, placed: Cells, image: Cells) -> T
     return attention.out_proj(values.flatten(2) + attention.v_proj.bias)
 
 
-def _write(attention: nn.Module, key: Tensor, value: Tensor, placed: Cells, image: Cells) -> Tensor:
+def _write(attention: Layer, key: Tensor, value: Tensor, placed: Cells, image: Cells) -> Tensor:
     """The whole image plus what it takes from the prompt's tokens."""
     heads = attention.num_attention_heads
     key = attention.k_proj(key).unflatten(2, (heads, -1)) * attention.scaling
@@ -122,7 +125,7 @@ def _write(attention: nn.Module, key: Tensor, value: Tensor, placed: Cells, imag
     return torch.baddbmm(image.varying.expand(len(value), -1, -1), shares.mT, value.to(shares.dtype))
 
 
-def _subdivide(convolution: nn.Module, cells: Tensor) -> Tensor:
+def _subdivide(convolution: Layer, cells: Tensor) -> Tensor:
     """A 2×2 transposed convolution of stride 2, as a matrix product: (..., C) to (..., 4, C')."""
     weight = convolution.weight.permute(2, 3, 1, 0).flatten(0, 2).to(cells.dtype)
     return F.linear(cells, weight, convolution.bias.repeat(4).to(cells.dtype)).unflatten(-1, (4, -1))

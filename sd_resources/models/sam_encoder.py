@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sd_resources.models.kernels import attention
+from sd_resources.models.kernels import Layer, attention
 
 MLP_ROWS = 16
 
@@ -16,7 +16,8 @@ class SamEncoder(nn.Module):
 
     def __init__(self, patches: nn.Module, positions: Tensor, blocks: Iterable[nn.Module], neck: nn.Module) -> None:
         super().__init__()
-        self.patches, self.positions, self.blocks, self.neck = patches, positions, nn.ModuleList(blocks), neck
+        self.patches, self.positions, self.neck = patches, positions, neck
+        self.blocks: Layer = nn.ModuleList(blocks)
 
     def forward(self, pixels: Tensor) -> Tensor:
         tokens = (self.patches(pixels) + self.positions).contiguous()
@@ -30,7 +31,7 @@ class SamEncoder(nn.Module):
         return self.neck(tokens)
 
 
-def _attend_in_windows(layer: nn.Module, strip: Tensor, window: int) -> Tensor:
+def _attend_in_windows(layer: Layer, strip: Tensor, window: int) -> Tensor:
     """For a (B, height, width, C) strip that is at most one window high."""
     batch, height, width, channels = strip.shape
     count, head_size = -(-width // window), layer.rel_pos_h.shape[1]
@@ -47,7 +48,7 @@ def _attend_in_windows(layer: nn.Module, strip: Tensor, window: int) -> Tensor:
     return layer.proj(attended.reshape(batch, window, -1, channels)[:, :height, :width].contiguous())
 
 
-def _with_positions(layer: nn.Module, query: Tensor, key: Tensor) -> tuple[Tensor, Tensor]:
+def _with_positions(layer: Layer, query: Tensor, key: Tensor) -> tuple[Tensor, Tensor]:
     """Longer queries and keys, whose product includes the relative-position bias, so that it is never built.
 
     The bias is a term for the key's row plus one for its column. A query gains all its terms, and a key gains one-hot

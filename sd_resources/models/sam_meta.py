@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torchvision.ops import Permute
 
 from sd_resources.models.checkpoints import reading
+from sd_resources.models.kernels import Layer
 from sd_resources.models.sam_encoder import SamEncoder
 
 VARIANT_BY_WIDTH = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
@@ -16,7 +17,7 @@ VARIANT_BY_WIDTH = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
 class MetaDecoder(nn.Module):
     """Meta's own decoder, called like `SamDecoder`. It always runs in float32."""
 
-    def __init__(self, sam: nn.Module) -> None:
+    def __init__(self, sam: Layer) -> None:
         super().__init__()
         self.prompts, self.decoder = sam.prompt_encoder, sam.mask_decoder
 
@@ -42,7 +43,7 @@ def load_decoder(path: Path) -> MetaDecoder:
     return MetaDecoder(_load(path))
 
 
-def _load(path: Path) -> nn.Module:
+def _load(path: Path) -> Layer:
     """The file is mapped, so a part that is not used is not read."""
     with reading(path):
         weights = torch.load(path, map_location="cpu", weights_only=True, mmap=True)

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub as hub
 from filelock import FileLock
@@ -63,7 +64,7 @@ class HubModel:
                 return hub.resolve_revision(self.name, local_files_only=True).resolved
             return hub.resolve_revision(self.name).resolved
 
-    def _snapshot(self, revision: str, **options: bool):  # type: ignore[no-untyped-def]
+    def _snapshot(self, revision: str, **options: Any) -> Any:
         disable_progress_bars()
         return hub.snapshot_download(
             self.name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns="*/*", **options
