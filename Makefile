@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: install demo test check bench bench-paper bench-accuracy lock
+.PHONY: install demo test check bench bench-paper bench-accuracy fit lock
 
 install: $(READY)
 
@@ -25,6 +25,19 @@ check: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -c "import dagster, sd_assets.definitions as d; dagster.Definitions.validate_loadable(d.defs())"
+
+# For some rows only: make bench ROWS="open memory"
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ROWS)
+
+bench-paper: $(READY)
+	$(BIN)/python -m benchmarks paper
+
+bench-accuracy: $(READY)
+	$(BIN)/python -m benchmarks.accuracy
+
+fit: $(READY)
+	$(BIN)/python -m fitting
 
 # Needs uv.
 lock:
