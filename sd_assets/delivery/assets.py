@@ -30,7 +30,7 @@ def flight_results(run: FlightRun) -> Results:
 
 def run_info(run: FlightRun) -> dict[str, Any]:
     """What the results were made with."""
-    settings = run.settings.model_dump(mode="json", exclude={"exports", "checks"})
+    settings = run.settings.model_dump(mode="json", exclude={"exports", "checks", "lines"})
     return {"flight": run.flight.name, "sample": run.sample, "settings": settings}
 
 

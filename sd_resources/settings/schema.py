@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from sd_resources.settings.lines import LineSettings
+
 SAM_PROPOSALS = "sam-proposals"
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -51,7 +53,7 @@ class RefineSettings(Section):
     enabled: bool = True
     method: Literal["open", "paper"] = "open"
     min_score: Share = 0.3
-    max_size: Share = 1.0
+    max_size: Share = 0.7
     max_containment: Share = 0.6
     min_depth: Depth = 0
 
@@ -86,6 +88,7 @@ class Settings(Section):
     refine: RefineSettings = RefineSettings()
     exports: ExportSettings = ExportSettings()
     checks: CheckSettings = CheckSettings()
+    lines: LineSettings = LineSettings()
 
 
 class Deployment(Section):
