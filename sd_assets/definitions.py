@@ -14,7 +14,7 @@ from sd_assets.graph.flight_run import FlightRun
 from sd_assets.graph.instance import staying_alive
 from sd_assets.pipeline import STEPS, Request
 from sd_assets.sensors import build_sensors
-from sd_assets.studies.assets import build_assets
+from sd_assets.studies.assets import build_studies
 from sd_assets.summary import build_summary
 from sd_assets.versions import code_version
 from sd_resources.data_folder import DataFolder
@@ -57,13 +57,14 @@ def build_definitions(request: Request, open_flight: OpenFlight | None = None) -
         for step in STEPS.values()
     ]
     job = dg.define_asset_job(FLIGHT_JOB, list(STEPS), description="One flight, from its photos to its exports.")
-    return dg.Definitions(
-        assets=[*assets, build_summary(request), *build_assets(request)],
+    flights = dg.Definitions(
+        assets=[*assets, build_summary(request)],
         jobs=[job],
         sensors=build_sensors(request.data.root, FLIGHT_JOB),
         resources={"flight_runs": flight_runs, "io_manager": indexes},
         executor=dg.in_process_executor,
     )
+    return dg.Definitions.merge(flights, build_studies(request))
 
 
 @dg.definitions

@@ -53,7 +53,7 @@ def ablate(
     scoped = [text for text in assignments or [] if ":" in text.partition("=")[0]]
     request = make_request(data, None, [text for text in assignments or [] if text not in scoped], sample)
     config = {"flights": _names(request, flights, labels), "presets": presets or [], "preset_settings": scoped}
-    result = _materialize(request, "ablation", config, verbose)
+    result = _materialize(request, "ablate", config, verbose)
     _finish(result, as_json, [tables.as_text(tables.ablation_table(result))])
 
 
@@ -81,14 +81,14 @@ def tune(
 
     request = make_request(data, preset, assignments, sample)
     config = {"flights": _names(request, flights, labels), "validation": validation or [], "depth_values": depth_values}
-    result = _materialize(request, "tuning", config, verbose)
+    result = _materialize(request, "tune", config, verbose)
     if write:
         tuned = {flight for photos in result["split"].values() for flight in photos}
         adopt(request.data, result["preset"], result["chosen"], tuned)
     paragraphs = [
         tables.as_text(tables.threshold_table(result)),
         tables.as_text(tables.before_and_after_table(result)),
-        f"Wrote the chosen values, for the preset {result['preset']}, to {request.data.settings_path}"
+        f"Wrote the chosen values under [presets.{result['preset']}] in {request.data.settings_path}"
         if write
         else "towerseg.toml is unchanged. Add --write to keep the chosen values.",
     ]
@@ -110,7 +110,7 @@ def _names(request: "Request", flights: list[str] | None, labels: str | None) ->
 
 def _materialize(request: "Request", name: str, config: dict[str, Any], verbose: bool) -> dict[str, Any]:
     from sd_assets.cli.progress import show_progress
-    from sd_assets.studies.launching import materialize_study
+    from sd_assets.launching import materialize_study
 
     with show_progress(verbose) as progress:
         return materialize_study(replace(request, progress=progress), name, config, verbose)

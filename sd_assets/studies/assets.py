@@ -1,4 +1,4 @@
-"""The studies as assets. They span flights, so they have no partitions and stand outside the flight job."""
+"""The studies span flights and may take hours. So each is an asset that only its own job materializes."""
 
 import base64
 import json
@@ -42,27 +42,29 @@ class TuningConfig(StudyConfig):
     )
 
 
-def build_assets(request: Request) -> list[dg.AssetsDefinition]:
+def build_studies(request: Request) -> dg.Definitions:
+    """An asset with no function of its own is left out of "Materialize all"."""
     folder = request.data.exports / FOLDER
     # The resource shows that the run's process lives, without which its place in the pool would be given away.
-    study = dg.asset(group_name=GROUP, pool=MODEL_POOL, required_resource_keys={"flight_runs"})
+    options: dict[str, Any] = {"out": dg.Out(dg.Nothing), "pool": MODEL_POOL, "required_resource_keys": {"flight_runs"}}
 
-    @study
-    def ablation(config: AblationConfig) -> dg.MaterializeResult:
+    @dg.op(**options)
+    def ablation(context: dg.OpExecutionContext, config: AblationConfig) -> None:
         """One row per flight, preset, conditioning and refinement, with every score."""
         import pandas as pd
 
         result = ablate(request, config.flights, config.presets, config.preset_settings)
         write_atomically(folder / "ablation.csv", pd.DataFrame(result["rows"]).to_csv(index=False).encode("utf-8-sig"))
-        return _publish(folder / "ablation.json", result, table=tables.as_markdown(tables.ablation_table(result)))
+        _publish(context, folder / "ablation.json", result, table=tables.as_markdown(tables.ablation_table(result)))
 
-    @study
-    def tuning(config: TuningConfig) -> dg.MaterializeResult:
+    @dg.op(**options)
+    def tuning(context: dg.OpExecutionContext, config: TuningConfig) -> None:
         """The thresholds with the best F1 on the validation photos, and the test scores before and after."""
         result = tune(request, config.flights, config.preset, config.validation, config.depth_values)
         plot = plot_effects(result)
         write_atomically(folder / "tuning.png", plot)
-        return _publish(
+        _publish(
+            context,
             folder / "tuning.json",
             result,
             thresholds=tables.as_markdown(tables.threshold_table(result)),
@@ -70,17 +72,19 @@ def build_assets(request: Request) -> list[dg.AssetsDefinition]:
             plot=f"![The effect of each threshold](data:image/png;base64,{base64.b64encode(plot).decode()})",
         )
 
-    return [ablation, tuning]
-
-
-def _publish(path: Path, result: dict[str, Any], **markdown: str) -> dg.MaterializeResult:
-    write_atomically(path, json.dumps(result, indent=1).encode())
-    metadata: dict[str, Any] = {name: dg.MetadataValue.md(text) for name, text in markdown.items()}
-    return dg.MaterializeResult(
-        metadata=metadata
-        | {
-            "failed_photos": len(result["failed"]),
-            "folder": dg.MetadataValue.path(path.parent),
-            "result": dg.MetadataValue.json(result),
-        }
+    ops = {"ablate": ablation, "tune": tuning}
+    return dg.Definitions(
+        assets=[dg.AssetSpec(op.name, group_name=GROUP, description=op.description) for op in ops.values()],
+        jobs=[dg.GraphDefinition(job, node_defs=[op]).to_job(description=op.description) for job, op in ops.items()],
     )
+
+
+def _publish(context: dg.OpExecutionContext, path: Path, result: dict[str, Any], **markdown: str) -> None:
+    write_atomically(path, json.dumps(result, indent=1).encode())
+    metadata: dict[str, Any] = {
+        **{name: dg.MetadataValue.md(text) for name, text in markdown.items()},
+        "failed_photos": len(result["failed"]),
+        "folder": dg.MetadataValue.path(path.parent),
+        "result": dg.MetadataValue.json(result),
+    }
+    context.log_event(dg.AssetMaterialization(context.op.name, metadata=metadata))

@@ -56,8 +56,9 @@ def test_a_full_disk_loses_nothing(small_disk, start_run, undisturbed):
         with start_run(data, prepare=partial(enter_and_fill, pid, data, stage)) as command:
             assert command.wait() == 1
         assert finished.items() < marks(outside).items()
-        # Dagster's database is on the same disk, and may be the one to complain.
-        assert re.search("Error: .*(No space left|disk I/O error|disk is full)", command.log.read_text())
+        # A slow machine also reports its progress.
+        [line] = [line for line in command.log.read_text().splitlines() if not re.match(r"\w+ \d/3", line)]
+        assert line.startswith(f"Error: [Errno 28] No space left on device: '{data}")
         (outside / "ballast").unlink()
     with start_run(data, prepare=partial(enter_namespaces, pid)) as command:
         assert command.wait() == 0, command.log.read_text()

@@ -3,6 +3,8 @@ import csv
 import dagster as dg
 import pytest
 
+from sd_assets.cli.options import make_request
+from sd_assets.definitions import build_definitions
 from sd_assets.graph.instance import open_instance
 from sd_resources.data_folder import DataFolder
 from sd_resources.flights.sample import write_flight
@@ -32,6 +34,11 @@ def test_variants_share_saliency_and_depth_and_are_kept_and_shown(study, towerse
     assert towerseg("gc", "--yes").exit_code == 0
     assert "semantic IoU" in towerseg("ablate").stdout
     assert not network_calls
+
+
+def test_materialize_all_launches_no_study(data):
+    graph = build_definitions(make_request(data)).resolve_asset_graph()
+    assert graph.unexecutable_asset_keys == {dg.AssetKey("ablation"), dg.AssetKey("tuning")}
 
 
 def test_flights_are_pooled_and_a_failed_photo_is_named(study, flight, tmp_path):
