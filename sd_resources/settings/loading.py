@@ -1,6 +1,7 @@
-"""Settings from their layers: the preset, towerseg.toml, its section for the flight, and the command line."""
+"""Settings from their layers: the preset, towerseg.toml, its sections for the preset and the flight, and --set."""
 
 import difflib
+import logging
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
@@ -10,9 +11,14 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from sd_resources.errors import InputError
+from sd_resources.flights.registry import safe_name
 from sd_resources.models.registry import KINDS
 from sd_resources.settings.presets import PRESETS
 from sd_resources.settings.schema import SAM_PROPOSALS, Deployment, Settings
+
+logger = logging.getLogger("towerseg")
+
+OUTSIDE_THE_METHOD = ("preset", "exports", "checks")
 
 Layer = Mapping[str, Any]
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -27,21 +33,43 @@ class SettingsFile:
         except ValueError as error:
             raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from error
         self.deployment = _validated(Deployment, self._common.pop("deployment", {}), "deployment.")
-        self.flights: dict[str, Layer] = self._common.pop("flights", {})
-        if not isinstance(self.flights, dict) or not all(isinstance(each, dict) for each in self.flights.values()):
-            raise InputError(f"In {path}, a flight's settings go under [flights.NAME].")
+        self._presets = self._sections("presets", path)
+        self.flights = {safe_name(name): own for name, own in self._sections("flights", path).items()}
+        self._warned: set[str] = set()
+        for preset, own in self._presets.items():
+            if "preset" in own:
+                raise InputError(f"In {path}, [presets.{preset}] cannot name another preset.")
+            resolve_settings(own, {"preset": preset})
         for flight in ("", *self.flights):
             self.settings_for(flight)
 
     def settings_for(self, flight: str, overrides: Layer | None = None) -> Settings:
-        return resolve_settings(self._common, self.flights.get(flight, {}), overrides or {})
+        own, overrides = self.flights.get(flight, {}), overrides or {}
+        preset = _preset_of(self._common, own, overrides)
+        tuned = self._presets.get(preset, {})
+        settings = resolve_settings(self._common, tuned, own, overrides)
+        if preset != _preset_of(self._common, own):
+            self._warn_of_changes(preset, ((_keys(self._common) - _keys(tuned)) | _keys(own)) - _keys(overrides))
+        return settings
+
+    def _sections(self, name: str, path: Path) -> dict[str, Layer]:
+        sections = self._common.pop(name, {})
+        if not isinstance(sections, dict) or not all(isinstance(each, dict) for each in sections.values()):
+            raise InputError(f"In {path}, a {name.removesuffix('s')}'s settings go under [{name}.NAME].")
+        return sections
+
+    def _warn_of_changes(self, preset: str, keys: set[str]) -> None:
+        """Values that were chosen for one preset must not pass unnoticed for those of another."""
+        changed = ", ".join(sorted(key for key in keys if key.partition(".")[0] not in OUTSIDE_THE_METHOD))
+        warning = f"towerseg.toml changes the preset {preset}: {changed}. Values under [presets.NAME] change only one."
+        if changed and warning not in self._warned:
+            self._warned.add(warning)
+            logger.warning(warning)
 
 
 def resolve_settings(*layers: Layer) -> Settings:
     """The preset that the layers name, under the layers in order."""
-    preset = str(reduce(_merged, layers, {}).get("preset", "open"))
-    if preset not in PRESETS:
-        raise InputError(f"There is no preset {preset}. {_nearest(preset, list(PRESETS))}")
+    preset = _preset_of(*layers)
     settings = _validated(Settings, reduce(_merged, layers, _merged(Settings().model_dump(), PRESETS[preset])))
     for role, kinds in KINDS.items():
         kind, known = getattr(settings, role).kind, [*kinds, *([SAM_PROPOSALS] if role == "detector" else [])]
@@ -59,6 +87,17 @@ def parse_assignments(assignments: Sequence[str]) -> Layer:
             raise InputError(f"--set takes KEY=VALUE, such as refine.min_score=0.2, not {assignment!r}.")
         layer = _merged(layer, reduce(lambda value, name: {name: value}, reversed(key.split(".")), text))  # type: ignore
     return layer
+
+
+def _preset_of(*layers: Layer) -> str:
+    preset = str(reduce(_merged, layers, {}).get("preset", "open"))
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset}. {_nearest(preset, list(PRESETS))}")
+    return preset
+
+
+def _keys(layer: Layer) -> set[str]:
+    return set(_leaves(layer, ""))
 
 
 def _merged(base: Layer, over: Layer) -> Layer:

@@ -4,22 +4,25 @@ import json
 
 import pytest
 
+from sd_assets.cli.options import make_request
+from sd_assets.cli.running import register
 from tests.assets.studies.findable import label_own_masks, searched_and_evaluated
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def paper_weights(data, tiny_weights):
-    """Puts the weights that both presets share in towerseg.toml, and gives each preset's setting for its detector."""
-    kinds = {"saliency": "transparent-background", "depth": "depth-anything", "segmenter": "sam"}
-    lines = [f"{role}.weights = '{tiny_weights[kind]}'\n" for role, kind in kinds.items()]
+    shared = {"saliency": "transparent-background", "depth": "depth-anything", "segmenter": "sam"}
+    lines = [
+        f"presets.{preset}.{role}.weights = '{tiny_weights[kind]}'\n"
+        for preset, detector in {"paper": "grounding-dino", "paper-sam3": "sam3"}.items()
+        for role, kind in (shared | {"detector": detector}).items()
+    ]
     (data / "towerseg.toml").write_text("".join(lines))
-    detectors = {"paper": "grounding-dino", "paper-sam3": "sam3"}
-    return {preset: f"detector.weights={tiny_weights[kind]}" for preset, kind in detectors.items()}
 
 
 @pytest.mark.parametrize(("preset", "embeds"), [("paper", True), ("paper-sam3", False)])
-def test_a_preset_runs_from_photos_to_exports(towerseg, flight, data, paper_weights, network_calls, preset, embeds):
-    result = towerseg("run", flight, "--preset", preset, "--set", paper_weights[preset], "--json")
+def test_a_preset_runs_from_photos_to_exports(towerseg, flight, data, network_calls, preset, embeds):
+    result = towerseg("run", flight, "--preset", preset, "--json")
     report = json.loads(result.stdout)["flights"]["orbit"]
     assert not any(counts["failed"] for counts in report["assets"].values())
     assert [network_calls[name] for name in ("saliency", "depth", "detect", "embed")] == [3, 3, 3, 3 * embeds]
@@ -28,11 +31,13 @@ def test_a_preset_runs_from_photos_to_exports(towerseg, flight, data, paper_weig
     assert (report["metrics"]["basis"], report["metrics"]["photos"]) == ("masks", 3)
 
 
-def test_one_ablation_gives_the_papers_tables(towerseg, flight, paper_weights, network_calls):
-    options = [
-        part for preset, text in paper_weights.items() for part in ("--preset", preset, "--set", f"{preset}:{text}")
-    ]
-    result = towerseg("ablate", flight, *options, "--sample", 1, "--json")
+def test_one_ablation_gives_the_papers_tables(towerseg, flight, data, network_calls):
+    """The flight has examples, which the paper's presets have no use for."""
+    coco = json.loads((flight / "labels.json").read_text())
+    shown = [each for each in coco["annotations"] if each["image_id"] == coco["images"][-1]["id"]]
+    (flight / "examples.json").write_text(json.dumps(coco | {"annotations": shown}))
+    register(make_request(data), [str(flight)], examples=str(flight / "examples.json"))
+    result = towerseg("ablate", flight, "--preset", "paper", "--preset", "paper-sam3", "--sample", 1, "--json")
     assert result.exit_code == 0, result.output
     rows = json.loads(result.stdout)["rows"]
     assert len(rows) == 12
@@ -50,16 +55,22 @@ def test_one_ablation_gives_the_papers_tables(towerseg, flight, paper_weights, n
     assert 4 <= network_calls["detect"] <= 6
 
 
-def test_a_missing_model_of_the_last_preset_stops_the_ablation_at_once(towerseg, flight, paper_weights, network_calls):
-    settings = ["--set", f"paper:{paper_weights['paper']}", "--set", f"paper-sam3:detector.weights={flight}/gone"]
+def test_a_missing_model_of_the_last_preset_stops_the_ablation_at_once(towerseg, flight, network_calls):
+    settings = ["--set", f"paper-sam3:detector.weights={flight}/gone"]
     result = towerseg("ablate", flight, "--preset", "paper", "--preset", "paper-sam3", *settings)
     assert (result.exit_code, network_calls) == (2, {})
     assert "gone" in result.stderr
 
 
-def test_tuning_scores_boxes_by_the_masks_that_they_would_get(towerseg, flight, data, paper_weights):
-    label_own_masks(data, flight, "preset=paper", paper_weights["paper"], "refine.enabled=false")
-    result = towerseg("tune", "--preset", "paper", "--set", paper_weights["paper"], "--depth-values", 2, "--json")
+def test_a_prompt_with_no_words_is_refused_before_any_model_runs(towerseg, flight, network_calls):
+    result = towerseg("run", flight, "--preset", "paper", "--set", "detector.prompt=...")
+    assert (result.exit_code, network_calls) == (2, {})
+    assert "detector.prompt has no words" in result.stderr
+
+
+def test_tuning_scores_boxes_by_the_masks_that_they_would_get(towerseg, flight, data):
+    label_own_masks(data, flight, "preset=paper", "refine.enabled=false")
+    result = towerseg("tune", "--preset", "paper", "--depth-values", 2, "--json")
     searched, evaluated = searched_and_evaluated(json.loads(result.stdout))
     assert searched == evaluated
     assert searched["chosen"] > searched["current"]

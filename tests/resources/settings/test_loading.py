@@ -23,6 +23,27 @@ def test_each_layer_overrides_those_before_it(tmp_path):
     assert (refine.min_score, refine.min_depth, refine.max_size) == (0.14, 2, 0.2)
 
 
+def test_a_presets_section_changes_that_preset_alone(tmp_path, caplog):
+    file = settings_file(tmp_path, "checks.tolerance = 0.02\n[presets.open.refine]\nmin_depth = 1\n")
+    assert file.settings_for("").refine.min_depth == 1
+    assert file.settings_for("", {"preset": "paper"}) == resolve_settings({"preset": "paper"})
+    assert not caplog.messages
+
+
+def test_values_that_change_a_preset_from_the_command_line_are_named_once(tmp_path, caplog):
+    file = settings_file(tmp_path, "[refine]\nmin_depth = 1\nmax_size = 0.1\n[presets.paper.refine]\nmax_size = 0.2\n")
+    for flight in ("north", "south"):
+        refine = file.settings_for(flight, {"preset": "paper"}).refine
+    assert (refine.min_depth, refine.max_size) == (1, 0.2)
+    [warning] = caplog.messages
+    assert "changes the preset paper: refine.min_depth." in warning
+
+
+def test_a_flights_section_may_have_its_folders_name(tmp_path):
+    file = settings_file(tmp_path, '[flights."Site 7".refine]\nmin_depth = 1\n')
+    assert file.settings_for("Site_7").refine.min_depth == 1
+
+
 def test_the_paper_presets_hold_the_papers_values():
     paper, sam3 = resolve_settings({"preset": "paper"}), resolve_settings({"preset": "paper-sam3"})
     refine = paper.refine
@@ -59,6 +80,9 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
         ('[detector]\nkind = "sam-3"', "Did you mean sam3"),
         ("[deployment]\nstor = 'x'", r"Did you mean deployment\.store"),
         ("[refine]\nmin_score = 0,3", "not valid TOML"),
+        ("[presets.papr.refine]\nmin_score = 0.1", "Did you mean paper"),
+        ("[presets.paper.refine]\nmin_score = 2", r"refine\.min_score cannot be 2"),
+        ("[presets.paper]\npreset = 'open'", "cannot name another preset"),
         ("flights = 3", r"\[flights\.NAME\]"),
     ],
 )
