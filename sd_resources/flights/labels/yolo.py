@@ -7,6 +7,7 @@ import numpy as np
 import yaml
 from upath import UPath
 
+from sd_resources.flights.finding import PHOTO_SUFFIXES
 from sd_resources.flights.labels.files import CLASS_LISTS, YAML_SUFFIXES, images_twin
 from sd_resources.flights.labels.sheets import Shape, Sheet, blaming
 
@@ -22,10 +23,14 @@ def read_yolo(files: Mapping[str, UPath]) -> list[Sheet]:
     }
     texts = {name: file for name, file in texts.items() if "labels" in name.split("/")} or texts
     classes = next(filter(None, map(_class_names, files.values())), {})
-    return [
-        Sheet(name, [images_twin(file).path], None, _shapes(file, classes), in_fractions=True)
-        for name, file in texts.items()
-    ]
+    return [Sheet(name, _places(file), None, _shapes(file, classes), in_fractions=True) for name, file in texts.items()]
+
+
+def _places(file: UPath) -> list[str]:
+    """Where a.jpg lies beside a.png, their labels are a.jpg.txt and a.png.txt."""
+    twin = images_twin(file)
+    bare = twin.with_suffix("")
+    return [twin.path, *([bare.path] if bare.suffix.lower() in PHOTO_SUFFIXES else [])]
 
 
 def _class_names(file: UPath) -> dict[int, str]:

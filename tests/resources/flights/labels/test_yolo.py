@@ -29,6 +29,15 @@ def test_any_level_of_a_data_set_may_be_named(tmp_path, given, names):
     assert {name: found.classes for name, found in labels.photos.items()} == {"images/val/a.jpg": ("no",)}
 
 
+@pytest.mark.parametrize("pattern", ["{}", "images/{}.jpg"])
+def test_photos_that_share_a_stem_are_told_apart_by_their_extensions(tmp_path, pattern):
+    counts = {"a.jpg": 1, "a.png": 2}
+    for name, count in counts.items():
+        write(tmp_path / f"labels/{name}.txt", f"{BOX}\n" * count)
+    labels = read_labels(UPath(tmp_path), {pattern.format(name): SIZE for name in counts}).photos
+    assert {name: len(labels[pattern.format(name)]) for name in counts} == counts
+
+
 def test_darknets_layout_and_an_unreadable_photo(tmp_path):
     write(tmp_path / "obj.names", "antenna\nradio\n")
     write(tmp_path / "train.txt", "data/obj_train_data/a.jpg")
