@@ -50,8 +50,8 @@ def print_summary(flight: str, indexes: dict[str, Index]) -> None:
         if not finding.ok and not (finding.photos and finding.photos.items() <= failures.items()):
             _print_finding(name, finding)
     out.print("  " + describe_scores(indexes["evaluation"].notes["metrics"]))
-    out.print(f"  Results: {indexes['exports'].notes['folder']}")
-    out.print(f"  Report:  {indexes['report'].notes['path']}")
+    out.print(f"  Open the report: {indexes['report'].notes['path']}", style="bold")
+    out.print(f"  Masks and scores: {indexes['exports'].notes['folder']}")
 
 
 def print_checks(flight: str, indexes: dict[str, Index]) -> None:

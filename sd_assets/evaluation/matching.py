@@ -31,10 +31,10 @@ def match_photo(predicted: Instances | None, labelled: Instances) -> Match:
     failed = predicted is None
     if predicted is None:
         predicted = Instances.empty(labelled.size_wh)
-    boxes = _Matcher(_tight_xywh(predicted), _tight_xywh(labelled), predicted.scores, labelled.crowd)
+    boxes = _Matcher(tight_xywh(predicted), tight_xywh(labelled), predicted.scores, labelled.crowd)
     headline, headline_iou, masks = boxes, LOOSE_IOU, None
     if None not in (*predicted.masks, *labelled.masks):
-        predicted_rles, labelled_rles = _rles(predicted), _rles(labelled)
+        predicted_rles, labelled_rles = rles_of(predicted), rles_of(labelled)
         headline, headline_iou = _Matcher(predicted_rles, labelled_rles, predicted.scores, labelled.crowd), STRICT_IOU
         masks = headline.to_record() | _count_pixels(predicted_rles, labelled_rles, labelled)
     return {
@@ -88,13 +88,13 @@ class _Matcher(COCOeval):
         }
 
 
-def _tight_xywh(instances: Instances) -> np.ndarray:
+def tight_xywh(instances: Instances) -> np.ndarray:
     boxes = [mask.box if mask else box for mask, box in zip(instances.masks, instances.xyxy, strict=True)]
     xyxy = np.array(boxes, np.float64).reshape(-1, 4)
     return np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
 
 
-def _rles(instances: Instances) -> list[Rle]:
+def rles_of(instances: Instances) -> list[Rle]:
     return [mask.to_coco(instances.size_wh) for mask in instances.masks if mask]
 
 

@@ -143,6 +143,8 @@ class FlightRun:
             steps = [step for step in self.goal.lineage if isinstance(step, PhotoStep) and step.needed(self.settings)]
             for model in dict.fromkeys(model for step in steps for model in self.recipe(step).models()):
                 registry.fetch(model.role, model.choice)
+                if model.role == "detector":
+                    registry.check_prompt(self.settings.detector)
             self._models_fetched = True
 
     def _make(self, step: Step) -> Index:

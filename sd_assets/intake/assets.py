@@ -13,7 +13,6 @@ from sd_assets.intake.label_sets import LabelSet
 from sd_assets.intake.registration import refuse_other_photos
 from sd_resources.data_folder import locate
 from sd_resources.digests import digest_of
-from sd_resources.errors import InputError
 from sd_resources.flights.labels import find_labels, labels_stamp, read_labels
 from sd_resources.store.cache import FlightEntry
 from sd_resources.store.indexes import Index
@@ -69,19 +68,20 @@ def labels(run: FlightRun) -> Index:
 
 
 def _example_files(run: FlightRun) -> tuple[UPath, dict[str, str]]:
-    return example_files(locate(str(run.flight.examples)), locate(run.flight.folder), run.listing)
+    return example_files(locate(str(run.flight.examples)), locate(run.flight.folder), run.listing, run.data.own_folders)
 
 
 def _examples_stamp(run: FlightRun) -> str | None:
     path = run.flight.examples
-    return digest_of(path, labels_stamp(locate(path)), _example_files(run)[1]) if path else None
+    return digest_of(path, labels_stamp(locate(path), run.data.own_folders), _example_files(run)[1]) if path else None
 
 
 def example_set(run: FlightRun, shown: list[Photo]) -> FlightEntry[LabelSet]:
     sizes = {photo.name: photo.size_wh for photo in shown}
 
     def read() -> LabelSet:
-        return LabelSet(read_labels(locate(run.flight.examples), sizes).photos if run.flight.examples else {}, [])
+        path = run.flight.examples
+        return LabelSet(read_labels(locate(path), sizes, run.data.own_folders).photos if path else {}, [])
 
     return FlightEntry(run.store, "examples", [examples.code_version, _examples_stamp(run), sizes], LabelSet, read)
 
@@ -89,8 +89,6 @@ def example_set(run: FlightRun, shown: list[Photo]) -> FlightEntry[LabelSet]:
 @flight_step(group="intake", deps=(photos,), sources=_examples_stamp)
 def examples(run: FlightRun) -> Index:
     """One entry per flight: the labelled photos that show what to find, if any were given."""
-    if run.flight.examples and run.settings.ranking.method != "learned":
-        raise InputError("Examples need --set ranking.method=learned. To forget them, run with --examples ''.")
     shown = inspect_examples(run.store, *_example_files(run)) if run.flight.examples else []
     index = Index.of_whole(example_set(run, shown), len(shown), notes={})
     index.photos, index.digests = shown, {photo.name: photo.digest for photo in shown}

@@ -13,6 +13,7 @@ from sd_resources.flights.photos import inspect_photo
 from sd_resources.store.entries import Entry, Store
 from sd_resources.store.indexes import Index
 from sd_resources.structures import Camera, Photo
+from sd_resources.structures.records import Record
 
 STAGE = "photos"
 VERSION = 1
@@ -23,14 +24,23 @@ def inspect_files(
 ) -> Index:
     """An index, with its `photos`, of the files that `stamps` names."""
     urls = {name: str(folder / name) for name in stamps}
-    keys = {name: _key(urls[name], stamp) for name, stamp in stamps.items()}
-    jobs = {
-        name: Job(key, store.find(STAGE, key), partial(_inspect, store, key, name, urls[name]))
-        for name, key in keys.items()
-    }
-    index = reuse_or_compute(jobs, run_tasks, progress)
-    for name, entry in index.entries.items():
-        record = store.read(entry)
+    records: dict[str, Record] = {}
+
+    def inspect(name: str, key: str) -> Entry:
+        photo = inspect_photo(name, urls[name])
+        records[name] = {"digest": photo.digest, "size_wh": photo.size_wh, "camera": asdict(photo.camera)}
+        return store.write(STAGE, key, records[name])
+
+    def job(name: str) -> Job:
+        key, found = _key(urls[name], stamps[name]), None
+        # These entries have no arrays, so the mark is all there is to read.
+        if mark := store.read_mark(STAGE, key):
+            records[name], found = mark.values, Entry(STAGE, key, mark.digest)
+        return Job(key, found, partial(inspect, name, key))
+
+    index = reuse_or_compute({name: job(name) for name in stamps}, run_tasks, progress)
+    for name in index.entries:
+        record = records[name]
         size_wh, camera = tuple(record["size_wh"]), Camera(**record["camera"])
         index.photos.append(Photo(name, urls[name], record["digest"], size_wh, camera))
     return index
@@ -42,8 +52,3 @@ def is_inspected(store: Store, folder: UPath, name: str, stamp: str) -> bool:
 
 def _key(url: str, stamp: str) -> str:
     return digest_of(STAGE, VERSION, url, stamp)
-
-
-def _inspect(store: Store, key: str, name: str, url: str) -> Entry:
-    photo = inspect_photo(name, url)
-    return store.write(STAGE, key, {"digest": photo.digest, "size_wh": photo.size_wh, "camera": asdict(photo.camera)})

@@ -7,7 +7,7 @@ import numpy as np
 from pycocotools import mask as coco_mask
 
 from sd_assets.detection.rules import Measures, Verdict, apply_rules
-from sd_assets.evaluation.matching import LOOSE_IOU, STRICT_IOU, _rles, _tight_xywh
+from sd_assets.evaluation.matching import LOOSE_IOU, STRICT_IOU, rles_of, tight_xywh
 from sd_resources.settings.schema import RefineSettings
 from sd_resources.structures import Instances
 
@@ -28,7 +28,7 @@ class Trial:
     @classmethod
     def of(cls, measures: Measures, rows: np.ndarray, found: Instances, labelled: Instances, on_masks: bool) -> "Trial":
         """`found` holds an instance for each of `rows`."""
-        shapes, least = (_rles, STRICT_IOU) if on_masks else (_tight_xywh, LOOSE_IOU)
+        shapes, least = (rles_of, STRICT_IOU) if on_masks else (tight_xywh, LOOSE_IOU)
         overlaps = np.zeros((len(found), len(labelled)))
         if overlaps.size:
             overlaps = np.asarray(coco_mask.iou(shapes(found), shapes(labelled), labelled.crowd.tolist()))

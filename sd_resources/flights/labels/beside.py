@@ -1,5 +1,6 @@
 """The photos that came with a label file."""
 
+from collections.abc import Sequence
 from functools import cache
 from posixpath import basename, dirname, splitext
 
@@ -10,7 +11,7 @@ from sd_resources.flights.labels.files import photo_folders
 from sd_resources.flights.labels.reading import read_sheets
 
 
-def photos_beside(path: UPath) -> list[UPath]:
+def photos_beside(path: UPath, exclude: Sequence[UPath] = ()) -> list[UPath]:
     """The listed photos that lie where the format expects them. No other folder is searched."""
 
     @cache
@@ -22,7 +23,7 @@ def photos_beside(path: UPath) -> list[UPath]:
         return photos
 
     found: list[UPath] = []
-    for sheet in read_sheets(path, ()):
+    for sheet in read_sheets(path, exclude):
         listed = [place.replace("\\", "/") for place in sheet.paths]
         subfolder = dirname(sheet.name.replace("\\", "/"))
         folders = [path.with_segments(dirname(place)) for place in listed]
