@@ -9,8 +9,14 @@ from typer.testing import CliRunner
 
 from sd_assets.cli.main import app
 from sd_resources.flights.sample import write_flight
+from tests.speed import freeze_heap
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    freeze_heap()
 
 
 @pytest.fixture(scope="session")
@@ -21,14 +27,18 @@ def tiny_weights(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_settings(tiny_weights):
-    """The `open` preset on small seeded models. They know no towers, so the thresholds let everything through."""
-    kinds = {"saliency": "dinov2", "describer": "dinov2", "depth": "dpt", "segmenter": "sam"}
-    return {role: {"weights": str(tiny_weights[kind])} for role, kind in kinds.items()} | {
+def tiny_settings(tiny_weights, tmp_path_factory):
+    """The `open` preset on small seeded models. They know no towers, so SAM ranks and every score and size passes."""
+    from tests.tiny_models import save_layerless_dinov2
+
+    dinov2 = save_layerless_dinov2(tmp_path_factory.mktemp("dinov2"))
+    weights = {"saliency": dinov2, "describer": dinov2, "depth": tiny_weights["dpt"], "segmenter": tiny_weights["sam"]}
+    return {role: {"weights": str(path)} for role, path in weights.items()} | {
         "prior": {"saliency_threshold": 0},
         "views": {"max_views": 1},
         "detector": {"points": 8},
-        "refine": {"min_score": 0},
+        "ranking": {"method": "detector"},
+        "refine": {"min_score": 0, "max_size": 1},
     }
 
 

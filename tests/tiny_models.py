@@ -59,8 +59,17 @@ def tiny_inspyrenet():
     return model
 
 
-def _dinov2():
-    config = hf.Dinov2Config(hidden_size=384, num_attention_heads=1, num_hidden_layers=1, mlp_ratio=1)
+def save_layerless_dinov2(path):
+    """For tests of the graph. One layer on 2,304 patches costs as much as all the other models together."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        for part in _dinov2(layers=0):
+            part.save_pretrained(path)
+    return path
+
+
+def _dinov2(layers=1):
+    config = hf.Dinov2Config(hidden_size=384, num_attention_heads=1, num_hidden_layers=layers, mlp_ratio=1)
     return enliven(hf.Dinov2Model(config)), hf.BitImageProcessor()
 
 

@@ -1,4 +1,5 @@
 import itertools
+import json
 import shutil
 
 import pytest
@@ -14,6 +15,7 @@ def undisturbed(tmp_path_factory, tiny_settings, rendered_flight):
     (data / "towerseg.toml").write_text(tomlkit.dumps(tiny_settings | {"exports": {"formats": ["csv"]}}))
     with Command(data / "log", "run", rendered_flight, "--data", data) as command:
         assert command.wait() == 0, command.log.read_text()
+    assert json.loads((data / "exports/orbit/instances.json").read_text())["annotations"]
     return data
 
 

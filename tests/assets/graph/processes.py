@@ -11,16 +11,7 @@ from contextlib import contextmanager
 from sd_assets.cli.main import app
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(
-    [
-        __name__,
-        "sd_assets.launching",
-        "sd_assets.cli.progress",
-        *(f"sd_resources.models.{name}" for name in ("dinov2", "dpt", "sam")),
-        "distributed",
-        "zarr",
-    ]
-)
+CONTEXT.set_forkserver_preload([__name__, "tests.assets.graph.preloaded"])
 PATIENCE_SECONDS = 180
 
 
