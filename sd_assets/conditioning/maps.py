@@ -1,5 +1,6 @@
 """Saliency and depth, kept at the model's resolution and stretched over the photo only when needed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,8 @@ from sd_resources.structures import Photo, Size
 from sd_resources.structures.bilinear import bilinear_weights
 from sd_resources.structures.records import PlainRecord
 
+STRIP_ROWS = 64
+
 
 @dataclass(frozen=True)
 class PhotoMap(PlainRecord):
@@ -21,6 +24,15 @@ class PhotoMap(PlainRecord):
 
     def resized(self, size_wh: Size) -> np.ndarray:
         return cv2.resize(self.values.astype(np.float32), size_wh, interpolation=cv2.INTER_LINEAR)
+
+    def where(self, test: Callable[[np.ndarray, float], np.ndarray], threshold: float, size_wh: Size) -> np.ndarray:
+        """`test(self.resized(size_wh), threshold)`, a strip at a time: whole, the map is 230 MB at 57 MP."""
+        (width, height), cells = size_wh, len(self.values)
+        widened, mask = self.resized((width, cells)), np.empty((height, width), bool)
+        weights = bilinear_weights(np.arange(height), cells, 0, height)
+        for top in range(0, height, STRIP_ROWS):
+            mask[top : top + STRIP_ROWS] = test(weights[top : top + STRIP_ROWS] @ widened, threshold)
+        return mask
 
 
 def predict_saliency(photo: Photo, model: SaliencyModel) -> PhotoMap:

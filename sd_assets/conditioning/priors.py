@@ -33,7 +33,10 @@ class Prior:
         """(H, W) float32: the share that is foreground of each pixel of the view, shown at this size."""
         scale = np.tile(np.divide(self.grid_wh, self.size_wh), 2)
         x0, y0, x1, y1 = np.rint(np.array(view) * scale).astype(int)
-        window = self.mask.to_dense(self.grid_wh)[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)]
+        frame = np.zeros(self.grid_wh[::-1], np.uint8)
+        if self.mask.area:  # The crop lies in columns, and OpenCV turns it seven times as fast as NumPy.
+            frame[self.mask.box.slices] = cv2.transpose(self.mask.crop().T.view(np.uint8))
+        window = frame[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)]
         return cv2.resize(window * np.uint8(255), size_wh, interpolation=cv2.INTER_AREA) / np.float32(255)
 
     def to_record(self) -> Record:
@@ -52,8 +55,8 @@ def paper_prior(
     depth_threshold: float = 0,
 ) -> Prior:
     """Equations 5 to 10, in full-resolution pixels."""
-    mask = equations.salient(saliency.resized(photo.size_wh), saliency_threshold)
+    mask = saliency.where(equations.salient, saliency_threshold, photo.size_wh)
     if depth is not None:
-        mask = equations.fuse(mask, equations.near(depth.resized(photo.size_wh), depth_threshold))
+        mask = equations.fuse(mask, depth.where(equations.near, depth_threshold, photo.size_wh))
     mask = equations.largest_component(equations.close_and_open(mask))
     return Prior(Mask.from_crop(mask), photo.size_wh, photo.size_wh)

@@ -9,6 +9,7 @@ from transformers.image_transforms import center_to_corners_format, get_size_wit
 from transformers.models.grounding_dino.modeling_grounding_dino import GroundingDinoMultiscaleDeformableAttention
 
 from sd_resources.models.deformable import DeformableSampling
+from sd_resources.models.fusion import FoldedFusion
 from sd_resources.models.pretrained import load_model, load_processor
 from sd_resources.models.prompts import PromptRules
 from sd_resources.models.runtime import Network, device
@@ -23,11 +24,14 @@ class GroundingDino:
         for layer in model.modules():
             if isinstance(layer, GroundingDinoMultiscaleDeformableAttention) and device().type == "cpu":
                 layer.attn = DeformableSampling()
-        # In 16 bits a box's edge moves in steps of dozens of pixels, so all that places or scores boxes is spared.
         core = model.model
+        for layer in core.encoder.layers:
+            layer.fusion_layer.attn = FoldedFusion(layer.fusion_layer.attn)
+        fusions = [layer.fusion_layer.attn for layer in core.encoder.layers]
+        # In 16 bits a box's edge moves in steps of dozens of pixels, so all that places or scores boxes is spared.
         choosing = [core.enc_output, core.encoder_output_bbox_embed, core.encoder_output_class_embed]
         self._network = Network(
-            model, precision, _forward, [*choosing, core.decoder, *model.bbox_embed, *model.class_embed]
+            model, precision, _forward, [*fusions, *choosing, core.decoder, *model.bbox_embed, *model.class_embed]
         )
 
     def input_size(self, size_wh: Size) -> Size:

@@ -13,14 +13,15 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 from torchvision.transforms.functional import normalize, to_tensor
 
 from sd_resources.models.checkpoints import reading
 from sd_resources.models.inspyrenet_tiles import TiledStage
+from sd_resources.models.inspyrenet_windows import RowwiseBlock
 from sd_resources.models.kernels import Layer
-from sd_resources.models.runtime import Network
+from sd_resources.models.runtime import Network, device
 from sd_resources.structures import Size
 
 BASE_SIDE = 1024
@@ -57,7 +58,12 @@ class Inspyrenet:
                 layer.conv, layer.bn = fuse_conv_bn_eval(layer.conv, layer.bn), None
         model.attention0 = TiledStage(model.attention0, keeps_features=False)
         model.attention1 = TiledStage(model.attention1, keeps_features=True)
-        self._network = Network(model, precision, _forward)
+        model.attention2 = TiledStage(model.attention2, keeps_features=True)
+        if device().type == "cpu":
+            for stage in model.backbone.layers:
+                stage.blocks = nn.ModuleList(map(RowwiseBlock, stage.blocks))
+        model.to(device())  # Only its own `to` moves the pyramid's kernels.
+        self._network = Network(Logits(model), precision, lambda net, pixels: (net(pixels),))
 
     def input_size(self, size_wh: Size) -> Size:
         return self._side, self._side
@@ -68,9 +74,15 @@ class Inspyrenet:
         return (values - values.min()) / (np.ptp(values) + 1e-8)
 
 
-def _forward(model: Layer, pixels: Tensor) -> tuple[Tensor]:
-    """The logits. The model's own `forward` would stretch them to 0..1 over the whole batch."""
-    return (model.forward_inspyre(pixels)["saliency"][-1],)
+class Logits(nn.Module):
+    """The model's own `forward` would stretch them to 0..1 over the whole batch."""
+
+    def __init__(self, model: Layer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.model.forward_inspyre(pixels)["saliency"][-1]
 
 
 def _network_for(weights: dict[str, Tensor], side: int) -> Layer:

@@ -13,7 +13,7 @@ MARGIN = 5  # A stage is five 3×3 convolutions deep.
 
 
 class TiledStage(nn.Module):
-    """Stands in for the package's `SICA`, with its layers. The last stage's features are never read, so not kept."""
+    """Stands in for the package's `SICA`, whose norms must be fused. The last stage's features are never read."""
 
     def __init__(self, stage: Layer, keeps_features: bool) -> None:
         super().__init__()
@@ -51,8 +51,12 @@ class TiledStage(nn.Module):
     def _refine(self, tile: Tensor, key: Tensor, value: Tensor) -> Tensor:
         stage = self.stage
         shares = (key.mT @ stage.conv_query(tile).flatten(2) * stage.depth**-0.5).softmax(dim=1)
-        context = (shares.mT @ value.mT).unflatten(1, tile.shape[2:]).permute(0, 3, 1, 2)
-        return stage.conv_out3(stage.conv_out2(torch.cat([tile, stage.conv_out1(context)], dim=1)))
+        shares = shares.unflatten(2, tile.shape[2:]).contiguous(memory_format=torch.channels_last)
+        # A pixel's context is a mix of five values at most, so the convolution can act on the shares instead.
+        mixing = stage.conv_out1.conv
+        kernels = torch.einsum("ochw,bcr->borhw", mixing.weight, value)
+        context = [F.conv2d(*pair, mixing.bias, padding=1) for pair in zip(shares.split(1), kernels, strict=True)]
+        return stage.conv_out3(stage.conv_out2(torch.cat([tile, torch.cat(context).relu_()], dim=1)))
 
 
 def _resized(maps: Tensor, size_hw: tuple[int, ...]) -> Tensor:

@@ -1,7 +1,8 @@
 """The same sums as torch's own operations, by routes that are quicker on the CPU."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import product
 from typing import Any
 
 import torch
@@ -20,13 +21,18 @@ def attention(query: Tensor, key: Tensor, value: Tensor, scale: float = 1.0) -> 
     if query.is_cuda:
         return F.scaled_dot_product_attention(query[None], key[None], value[None], scale=scale)[0]
     query, key, value = (query if scale == 1 else query * scale).contiguous(), key.contiguous(), value.contiguous()
+    attended = value.new_empty(*query.shape[:2], value.shape[2])
+    for heads, rows in pieces(query, key):
+        torch.bmm(torch.bmm(query[heads, rows], key[heads].mT).softmax(-1), value[heads], out=attended[heads, rows])
+    return attended
+
+
+def pieces(query: Tensor, key: Tensor) -> Iterator[tuple[slice, slice]]:
+    """Heads and queries that have `SCORES_AT_ONCE` scores at most: several whole heads, or a part of one."""
     rows = max(SCORES_AT_ONCE // key.shape[1], 1)
     heads = max(rows // query.shape[1], 1)
-    attended = value.new_empty(*query.shape[:2], value.shape[2])
-    for queries, keys, values, results in zip(*(x.split(heads) for x in (query, key, value, attended)), strict=True):
-        for piece, result in zip(queries.split(rows, 1), results.split(rows, 1), strict=True):
-            torch.bmm(torch.bmm(piece, keys.mT).softmax(-1), values, out=result)
-    return attended
+    for head, row in product(range(0, len(query), heads), range(0, query.shape[1], rows)):
+        yield slice(head, head + heads), slice(row, row + rows)
 
 
 def quick_kernels(device: torch.device) -> AbstractContextManager:

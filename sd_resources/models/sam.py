@@ -37,16 +37,19 @@ class Sam:
         scale = self._processor.size.longest_edge / max(size_wh)
         return max(int(size_wh[0] * scale + 0.5), 1), max(int(size_wh[1] * scale + 0.5), 1)
 
-    def embed(self, rgb: np.ndarray, size_wh: Size) -> np.ndarray:
+    def encoder(self) -> Network:
         with self._loading:
             if self._encoder is None:
                 self._encoder = Network(_load_encoder(self._path), self._precision, lambda net, pixels: (net(pixels),))
+        return self._encoder
+
+    def embed(self, rgb: np.ndarray, size_wh: Size) -> np.ndarray:
         # A reduced copy's own proportions can round to another size than the one that prompts are scaled to.
         width, height = self.input_size(size_wh)
         pixels = torch.tensor(np.ascontiguousarray(rgb)).permute(2, 0, 1)
         pixels = resize(pixels, [height, width], antialias=True)
         inputs = self._processor(pixels, do_resize=False, input_data_format="channels_first", return_tensors="pt")
-        return self._encoder(inputs.pixel_values)[0][0].half().contiguous().numpy()
+        return self.encoder()(inputs.pixel_values)[0][0].half().contiguous().numpy()
 
     def segment_boxes(self, embedding: np.ndarray, size_wh: Size, xyxy: np.ndarray) -> list[SoftMask]:
         if not len(xyxy):

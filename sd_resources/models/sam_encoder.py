@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sd_resources.models.kernels import Layer, attention
+from sd_resources.models.kernels import Layer, attention, pieces
 
 MLP_ROWS = 16
 
@@ -43,24 +43,34 @@ def _attend_in_windows(layer: Layer, strip: Tensor, window: int) -> Tensor:
         qkv = padded
     qkv = qkv.view(batch, window, count, window, 3, -1, head_size).permute(4, 0, 2, 5, 1, 3, 6)
     query, key, value = qkv.contiguous().view(3, -1, window, window, head_size)
-    attended = attention(*_with_positions(layer, query, key), value.flatten(1, 2))
+    attended = _attend(layer, query, key, value)
     attended = attended.reshape(batch, count, -1, window, window, head_size).permute(0, 3, 1, 4, 2, 5)
     return layer.proj(attended.reshape(batch, window, -1, channels)[:, :height, :width].contiguous())
 
 
-def _with_positions(layer: Layer, query: Tensor, key: Tensor) -> tuple[Tensor, Tensor]:
-    """Longer queries and keys, whose product includes the relative-position bias, so that it is never built.
+def _attend(layer: Layer, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    """Attention of (heads, side, side, C) tensors with the relative-position bias, which is never built whole.
 
-    The bias is a term for the key's row plus one for its column. A query gains all its terms, and a key gains one-hot
-    codes that pick its two. Built whole, the bias is 200 million numbers in each global layer.
+    The bias is a term for the key's row plus one for its column: 200 million numbers in each global layer.
     """
     heads, side = query.shape[:2]
     steps = torch.arange(side, device=query.device)
     offsets = steps[:, None] - steps + side - 1
-    by_row = torch.einsum("nhwc,hkc->nhwk", query, layer.rel_pos_h[offsets])
-    by_column = torch.einsum("nhwc,wkc->nhwk", query, layer.rel_pos_w[offsets])
+    by_row = torch.einsum("nhwc,hkc->nhwk", query, layer.rel_pos_h[offsets]).flatten(1, 2)
+    by_column = torch.einsum("nhwc,wkc->nhwk", query, layer.rel_pos_w[offsets]).flatten(1, 2)
+    query, key, value = (query * layer.scale).flatten(1, 2), key.flatten(1, 2), value.flatten(1, 2)
+    if query.is_cpu and query.dtype == torch.float32:
+        return _attend_with_bias(query, key, value, by_row, by_column)
+    # Where products are cheap, a query gains all its terms, and a key gains one-hot codes that pick its two.
     columns = F.one_hot(steps, side).to(key.dtype).expand(heads, side, side, side)
-    return (
-        torch.cat([part.flatten(1, 2) for part in (query * layer.scale, by_row, by_column)], dim=-1),
-        torch.cat([part.flatten(1, 2) for part in (key, columns.transpose(1, 2), columns)], dim=-1),
-    )
+    codes = columns.transpose(1, 2).flatten(1, 2), columns.flatten(1, 2)
+    return attention(torch.cat([query, by_row, by_column], dim=-1), torch.cat([key, *codes], dim=-1), value)
+
+
+def _attend_with_bias(query: Tensor, key: Tensor, value: Tensor, by_row: Tensor, by_column: Tensor) -> Tensor:
+    attended, by_row, by_column = torch.empty_like(value), by_row.contiguous(), by_column.contiguous()
+    for heads, rows in pieces(query, key):
+        bias = (by_row[None, heads, rows, :, None] + by_column[None, heads, rows, None, :]).flatten(3)
+        inputs = query[None, heads, rows], key[None, heads], value[None, heads]
+        attended[heads, rows] = F.scaled_dot_product_attention(*inputs, bias, scale=1)[0]
+    return attended
