@@ -1,5 +1,7 @@
 """Our prior: like the paper's, but depth only mends the tower's outline, and every mast stays."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -42,6 +44,10 @@ def keep_masts(mask: np.ndarray, sure: np.ndarray) -> np.ndarray:
     count, groups = cv2.connectedComponents(grow(mask, REACH / 2).view(np.uint8))
     evidence = np.bincount(groups[sure & mask], minlength=count)
     return mask & (evidence >= max(LEAST_EVIDENCE * mask.size, RIVAL_SHARE * evidence.max()))[groups]
+
+
+def grown(prior: Prior) -> Prior:
+    return replace(prior, mask=Mask.from_crop(grow(prior.mask.to_dense(prior.grid_wh), REACH)))
 
 
 def grow(mask: np.ndarray, reach: float) -> np.ndarray:

@@ -1,10 +1,12 @@
 """Every detection above a low floor, with what ranking and the rules need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from sd_assets.detection import rules
 from sd_resources.structures import Boxes
 from sd_resources.structures.records import Record
 from sd_resources.structures.soft_masks import pack_soft_masks, unpack_soft_masks
@@ -17,6 +19,11 @@ class Candidates:
     boxes: Boxes
     features: np.ndarray | None = None
     containment: np.ndarray | None = None
+
+    @cached_property
+    def overlaps(self) -> np.ndarray:
+        """(N, N): the share of candidate i that lies in candidate j, by their masks where they have any."""
+        return rules.containment(self.boxes.xyxy) if self.containment is None else self.containment.astype(np.float32)
 
     def to_record(self) -> Record:
         masks = {} if self.boxes.masks is None else pack_soft_masks(self.boxes.masks)

@@ -11,7 +11,7 @@ from sd_assets.conditioning.views import Views
 from sd_assets.detection.candidates import Candidates
 from sd_assets.detection.features import FEATURE_COUNT, describe_candidates
 from sd_assets.detection.overlaps import mask_containment, on_grid, shared_areas
-from sd_assets.detection.prompts import place_points
+from sd_assets.detection.prompts import place_points, prompt_weights
 from sd_assets.detection.proposals import distinct_proposals, is_cut
 from sd_assets.segmentation.embeddings import Embed
 from sd_resources.flights.decoding import decode_views
@@ -35,8 +35,9 @@ def proposed_candidates(
     """SAM as the detector: its masks for points spread over the prior."""
 
     def propose(view: View, patches: Patches | None) -> Boxes:
-        xy = place_points(view, prior, patches.component if patches else None, points)
-        return distinct_proposals(segmenter.propose(embed(view=view).values, view.size_wh, xy).shifted(*view[:2]), view)
+        weights = prompt_weights(view, prior, patches)
+        proposals = segmenter.propose(embed(view=view).values, view.size_wh, place_points(view, weights, points))
+        return distinct_proposals(proposals.shifted(*view[:2]), view, weights > 0)
 
     return _gather(photo, views, describer, propose)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from sd_assets.detection.overlaps import on_grid
+from sd_assets.detection.overlaps import grid_size, on_grid
 from sd_resources.models.roles import Patches
 from sd_resources.structures import Boxes, Mask, View
 
@@ -19,7 +19,7 @@ RIM = 5
 def describe_candidates(boxes: Boxes, view: View, rgb: np.ndarray, patches: Patches) -> list[np.ndarray]:
     """A feature vector for each of one view's masks."""
     scale = PICTURE_SIDE / max(view.size_wh)
-    size_wh = tuple(np.rint(np.array(view.size_wh) * scale).astype(int).clip(1).tolist())
+    size_wh = grid_size(view, scale)
     layers = _layers(cv2.resize(rgb, size_wh, interpolation=cv2.INTER_AREA), patches)
     features = []
     for soft, score in zip(boxes.masks or (), boxes.scores, strict=True):

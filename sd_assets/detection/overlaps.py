@@ -6,14 +6,19 @@ import cv2
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from sd_resources.structures import Mask, SoftMask, View
+from sd_resources.structures import Mask, Size, SoftMask, View
+
+
+def grid_size(view: View, scale: float) -> Size:
+    width, height = view.size_wh
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def on_grid(mask: SoftMask, view: View, scale: float) -> Mask:
     """The mask in a picture of the view that has `scale` pixels per photo pixel."""
     x0, y0, x1, y1 = np.rint((np.array(mask.frame) - np.tile(view[:2], 2)) * scale).astype(int).tolist()
     inside = cv2.resize(mask.values.astype(np.float32), (max(x1 - x0, 1), max(y1 - y0, 1))) > 0
-    width, height = np.rint(np.array(view.size_wh) * scale).astype(int)
+    width, height = grid_size(view, scale)
     cut_x, cut_y = max(-x0, 0), max(-y0, 0)
     return Mask.from_crop(inside[cut_y : max(height - y0, 0), cut_x : max(width - x0, 0)], (x0 + cut_x, y0 + cut_y))
 

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 
 from sd_assets.conditioning.priors import Prior
+from sd_assets.conditioning.tower_prior import grown
+from sd_resources.models.roles import Patches
 from sd_resources.structures import View
 from sd_resources.structures.photo import fit_within
 
@@ -13,15 +15,23 @@ LEAST_SPACING = 2
 STEELWORK_WEIGHT = 0.2
 
 
-def place_points(view: View, prior: Prior | None, component: np.ndarray | None, count: int) -> np.ndarray:
-    """(N, 2) points in the view's pixels: over the prior, denser where a component is likely. Without one, all over."""
+def prompt_weights(view: View, prior: Prior | None, patches: Patches | None) -> np.ndarray:
+    """A grid over the view: zero off the tower, and highest where a component is likely. Flat without a prior."""
     grid_wh = fit_within(view.size_wh, GRID_SIDE)
-    weights = np.ones(grid_wh[::-1], np.float32)
-    if prior:
-        weights *= prior.coverage(view, grid_wh) > 0.5
-        if component is not None:
-            weights *= cv2.resize(component, grid_wh).clip(STEELWORK_WEIGHT)
-    return ((spread(weights, count) + 0.5) * view.size_wh / grid_wh).astype(np.float32)
+    if prior is None:
+        return np.ones(grid_wh[::-1], np.float32)
+    on_tower = prior.coverage(view, grid_wh) > 0.5
+    if patches is None:
+        return on_tower.astype(np.float32)
+    # A close view shows the tower's outline better than the whole photo did, from which the prior was made.
+    beside = grown(prior).coverage(view, grid_wh) > 0.5
+    on_tower |= beside & (cv2.resize(patches.tower, grid_wh) > 0.5)
+    return on_tower * cv2.resize(patches.component, grid_wh).clip(STEELWORK_WEIGHT)
+
+
+def place_points(view: View, weights: np.ndarray, count: int) -> np.ndarray:
+    """(N, 2) points in the view's pixels."""
+    return ((spread(weights, count) + 0.5) * view.size_wh / weights.shape[::-1]).astype(np.float32)
 
 
 def spread(weights: np.ndarray, count: int) -> np.ndarray:

@@ -30,9 +30,13 @@ class Measures:
     depth: np.ndarray
 
 
+def relative_sides(xyxy: np.ndarray, tower_xyxy: np.ndarray) -> np.ndarray:
+    """(N, 2): each box's width and height, as shares of the tower's."""
+    return (xyxy[:, 2:] - xyxy[:, :2]) / np.maximum(tower_xyxy[2:] - tower_xyxy[:2], 1)
+
+
 def relative_size(xyxy: np.ndarray, tower_xyxy: np.ndarray) -> np.ndarray:
-    """The larger of each box's width and height, as shares of the tower's."""
-    return ((xyxy[:, 2:] - xyxy[:, :2]) / np.maximum(tower_xyxy[2:] - tower_xyxy[:2], 1)).max(axis=1)
+    return relative_sides(xyxy, tower_xyxy).max(axis=1)
 
 
 def containment(xyxy: np.ndarray) -> np.ndarray:
