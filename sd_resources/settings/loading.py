@@ -127,4 +127,4 @@ def _leaves(layer: Layer, prefix: str) -> Iterator[str]:
 
 
 def _nearest(wrong: str, known: list[str]) -> str:
-    return f"Did you mean {difflib.get_close_matches(wrong, known, n=1, cutoff=0)[0]}?"
+    return f"Did you mean {difflib.get_close_matches(wrong.casefold(), known, n=1, cutoff=0)[0]}?"

@@ -9,7 +9,7 @@ import pytest
 from tests.assets.graph.processes import Command, signal_after_writes
 from tests.snapshots import exported, marks, snapshot
 
-KILLS_PER_FOLDER = 4
+KILLS_PER_FOLDER = 10
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def finish(start_run, undisturbed):
     return rerun
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_sigkill_at_random_moments(new_data, start_run, finish, undisturbed, seed):
     data, chance, expected = new_data(), random.Random(seed), exported(undisturbed)
     for kills_left in range(KILLS_PER_FOLDER, 0, -1):

@@ -83,6 +83,7 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
         ("[presets.papr.refine]\nmin_score = 0.1", "Did you mean paper"),
         ("[presets.paper.refine]\nmin_score = 2", r"refine\.min_score cannot be 2"),
         ("[presets.paper]\npreset = 'open'", "cannot name another preset"),
+        ("preset = 'PAPER'", r"Did you mean paper\?"),
         ("flights = 3", r"\[flights\.NAME\]"),
     ],
 )
