@@ -69,6 +69,10 @@ def build_definitions(request: Request, open_flight: OpenFlight | None = None) -
 
 @dg.definitions
 def defs() -> dg.Definitions:
+    # Imported here, so that `towerseg run` does without it.
+    from sd_assets.lines.assets import build_lines
+
     # Notices, such as the size of a download, go into the run's log.
     logging.getLogger("towerseg").setLevel(logging.INFO)
-    return build_definitions(Request(DataFolder()))
+    request = Request(DataFolder())
+    return dg.Definitions.merge(build_definitions(request), build_lines(request))

@@ -19,9 +19,9 @@ def materialize(request: Request, flight: str, verbose: bool = False) -> dict[st
     """Each asset's index, with its checks' findings."""
     open_flight = flight_opener(request)
     run = open_flight(flight)
+    execute(request, build_definitions(request, open_flight).resolve_job_def(FLIGHT_JOB), {}, verbose, flight)
     if run.flight.examples and run.settings.ranking.method != "learned":
         logger.warning(f"{flight}: its examples are not used, since ranking.method is {run.settings.ranking.method}.")
-    _execute(request, build_definitions(request, open_flight).resolve_job_def(FLIGHT_JOB), {}, verbose, flight)
     return {name: run.indexes[name] for name in STEPS}
 
 
@@ -29,12 +29,12 @@ def materialize_study(request: Request, job_name: str, config: dict[str, Any], v
     """The study's result, with the `folder` of its files."""
     job = build_definitions(request).resolve_job_def(job_name)
     [op] = job.nodes
-    [made] = _execute(request, job, {op.name: {"config": config}}, verbose).asset_materializations_for_node(op.name)
+    [made] = execute(request, job, {op.name: {"config": config}}, verbose).asset_materializations_for_node(op.name)
     values: dict[str, Any] = {key: entry.value for key, entry in made.metadata.items()}
     return values["result"] | {"folder": values["folder"]}
 
 
-def _execute(
+def execute(
     request: Request, job: dg.JobDefinition, ops: dict[str, Any], verbose: bool, flight: str | None = None
 ) -> dg.ExecuteInProcessResult:
     config = {"ops": ops, "loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}

@@ -2,7 +2,7 @@
 
 import typer
 
-from sd_assets.cli import checking, cleaning, exporting, running, status, studies, ui
+from sd_assets.cli import checking, cleaning, exporting, lines, running, status, studies, ui
 
 app = typer.Typer(
     help="A mask for every antenna and radio in a drone flight.",
@@ -14,3 +14,4 @@ app = typer.Typer(
 for module in (running, ui, status, checking, exporting, studies, cleaning):
     for command in module.COMMANDS:
         app.command()(command)
+app.add_typer(lines.app, name="lines")

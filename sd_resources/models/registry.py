@@ -11,13 +11,14 @@ from typing import Any, Literal
 
 from sd_resources.errors import InputError, ModelError
 from sd_resources.models.checkpoints import check_checkpoint
+from sd_resources.models.lines.card import read_card
 from sd_resources.models.prompts import PromptRules
 from sd_resources.models.roles import DepthModel, Describer, SaliencyModel, Segmenter, TextDetector
 from sd_resources.models.weights import Download, Source, locate
 from sd_resources.settings import ModelChoice
 from sd_resources.settings.schema import DetectorChoice
 
-Role = Literal["saliency", "depth", "detector", "segmenter", "describer"]
+Role = Literal["saliency", "depth", "detector", "segmenter", "describer", "lines"]
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,14 @@ INSPYRENET_BASE = Download(
     md5="d692e3dd5fa1b9658949d452bebf1cda",
 )
 
+LINES = Kind("lines.finder:LineFinder", "")
+"""What `towerseg lines train` writes. It has no usual weights, and its own role has no other kind."""
+
 KINDS: dict[Role, dict[str, Kind]] = {
     "saliency": {
         "dinov2": Kind("dinov2:Dinov2", "facebook/dinov2-small", "dinov2", reduced=True),
         "transparent-background": Kind("inspyrenet:Inspyrenet", INSPYRENET_BASE, file_package="transparent_background"),
+        "lines": LINES,
     },
     "depth": {
         "dpt": Kind("dpt:Dpt", "Intel/dpt-large", "dpt", reduced=True),
@@ -70,6 +75,9 @@ def identity(role: Role, choice: ModelChoice) -> str:
 def fetch(role: Role, choice: ModelChoice) -> Path:
     """The model's folder or file on this machine, downloaded if need be and checked to be whole."""
     kind, source, _ = _resolve(role, choice)
+    if kind is LINES:
+        read_card(source.fetch(), as_saliency=role == "saliency")
+        return source.fetch()
     if source.is_single_file:
         if not kind.file_package:
             raise ModelError(f"{source} is a file; {role}.weights needs the model's folder or hub name")
@@ -130,8 +138,12 @@ def release_models() -> None:
 
 
 def _resolve(role: Role, choice: ModelChoice) -> tuple[Kind, Source, str]:
-    if choice.kind not in KINDS[role]:
+    kind = LINES if role == "lines" else KINDS[role].get(choice.kind)
+    if kind is None:
         raise InputError(f"{role}.kind cannot be {choice.kind!r}; choose from {', '.join(KINDS[role])}")
-    kind = KINDS[role][choice.kind]
+    if kind is LINES and not Path(choice.weights).expanduser().is_file():
+        raise ModelError(
+            f"{role}.weights must be the path of a model from `towerseg lines train`, not {choice.weights!r}"
+        )
     is_reduced = kind.reduced if choice.precision == "auto" else choice.precision == "reduced"
     return kind, locate(choice.weights or kind.weights), "reduced" if is_reduced else "fp32"

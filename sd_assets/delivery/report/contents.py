@@ -11,6 +11,7 @@ from sd_assets.evaluation.matching import Match
 from sd_assets.evaluation.metrics import precision_recall_curve
 from sd_assets.graph.flight_run import FlightRun
 from sd_assets.graph.sampling import evenly_spaced
+from sd_assets.graph.steps import PhotoStep
 from sd_assets.intake.assets import labels, photos
 from sd_resources.structures import Instances, Photo
 
@@ -18,10 +19,7 @@ CURVE_POINTS = 300
 
 
 def flight_contents(run: FlightRun) -> dict[str, Any]:
-    failures = run.failures(report_photos)
-    rows: dict[str, Row] = {name: {"name": name, "scores": [], "failure": why} for name, why in failures.items()}
-    rows |= {photo.name: _photo_row(run, photo) for photo in run.photos(report_photos)}
-    evaluation = flight_evaluation(run).value
+    rows, evaluation = photo_rows(run, report_photos), flight_evaluation(run).value
     for name, labelled in scored_labels(run).items():
         rows[name]["labels"] = _against_labels(labelled, evaluation.matches[name])
     return run_info(run) | {
@@ -33,8 +31,15 @@ def flight_contents(run: FlightRun) -> dict[str, Any]:
     }
 
 
-def _photo_row(run: FlightRun, photo: Photo) -> Row:
-    files: PhotoFiles = run.value(report_photos, photo)
+def photo_rows(run: FlightRun, step: PhotoStep) -> dict[str, Row]:
+    """By name, the failed photos included. `step` gives `PhotoFiles`."""
+    failed: dict[str, Row] = {
+        name: {"name": name, "scores": [], "failure": why} for name, why in run.failures(step).items()
+    }
+    return failed | {photo.name: _photo_row(photo, run.value(step, photo)) for photo in run.photos(step)}
+
+
+def _photo_row(photo: Photo, files: PhotoFiles) -> Row:
     return {"name": photo.name, "size": photo.size_wh, "camera": asdict(photo.camera), **files.facts}
 
 

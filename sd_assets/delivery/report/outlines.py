@@ -12,11 +12,11 @@ CELLS_ACROSS = 400
 TOLERANCE = 0.75
 
 
-def outline(mask: Mask) -> str:
+def outline(mask: Mask, cells_across: int = CELLS_ACROSS) -> str:
     """A path in photo pixels through the centres of the border pixels. Fill it even-odd, for the holes."""
     if not mask.area:
         return ""
-    step = math.ceil(max(mask.box.size_wh) / CELLS_ACROSS)
+    step = math.ceil(max(mask.box.size_wh) / cells_across)
     contours, _ = cv2.findContours(sample(mask, step).T, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     rings = (cv2.approxPolyDP(contour, TOLERANCE, True)[:, 0, ::-1] * step for contour in contours)
     return "".join(_ring(points + mask.box[:2]) for points in rings)

@@ -65,18 +65,17 @@ def report_photos(settings: Settings) -> Recipe:
 
 
 def draw_thumbnail(photo: Photo, preview: Callable[[], Preview]) -> Preview:
-    return _as_file(shrunk(preview(), photo, THUMBNAIL_SIDE))
+    return as_file(shrunk(preview(), photo, THUMBNAIL_SIDE))
 
 
 def draw_stage(photo: Photo, preview: Callable[[], Preview], kind: str, value: Any) -> Preview:
     draw = PICTURED[kind].picture
     assert draw is not None
-    return _as_file(draw(shrunk(preview(), photo, STAGE_SIDE), photo.size_wh, value))
+    return as_file(draw(shrunk(preview(), photo, STAGE_SIDE), photo.size_wh, value))
 
 
 def name_pictures(photo: Photo, foreground: Prior, **pictures: Callable[[], Preview]) -> Pictures:
-    files = {kind: f"{digest_of(picture().jpeg)[:16]}.jpg" for kind, picture in pictures.items()}
-    return Pictures(files, bool(foreground.share > 0))
+    return Pictures(file_names(pictures), bool(foreground.share > 0))
 
 
 def describe_photo(
@@ -90,20 +89,27 @@ def describe_photo(
             zip(whole(refined.xyxy), _short(refined.scores), rules, _short(refined.values), strict=True)
         ),
     }
+    drawn = pictures()
+    dropped = {rule: rules.count(rule) for rule in dict.fromkeys(rules) if rule != Verdict.kept.name}
+    return photo_files(instances, drawn.files, shapes, has_tower=drawn.has_tower, dropped=dropped)
+
+
+def photo_files(instances: Instances, pictures: dict[str, str], shapes: dict[str, Any], **facts: Any) -> PhotoFiles:
     # A page that is opened from disk cannot fetch JSON, but it can run a script.
     script = np.frombuffer(
         f"document.currentScript.shapes={json.dumps(shapes, separators=(',', ':'))}".encode(), np.uint8
     )
-    drawn = pictures()
-    facts = {
-        "files": drawn.files | {"shapes": f"{digest_of(script)[:16]}.js"},
-        "has_tower": drawn.has_tower,
+    facts |= {
+        "files": pictures | {"shapes": f"{digest_of(script)[:16]}.js"},
         "boxes": whole(instances.xyxy),
         "scores": _short(instances.scores),
         "classes": list(instances.classes),
-        "dropped": {rule: rules.count(rule) for rule in dict.fromkeys(rules) if rule != Verdict.kept.name},
     }
     return PhotoFiles(facts, script)
+
+
+def file_names(pictures: dict[str, Callable[[], Preview]]) -> dict[str, str]:
+    return {kind: f"{digest_of(picture().jpeg)[:16]}.jpg" for kind, picture in pictures.items()}
 
 
 def whole(xyxy: np.ndarray) -> list[list[int]]:
@@ -114,5 +120,5 @@ def _short(values: np.ndarray) -> list[float]:
     return values.astype(float).round(4).tolist()
 
 
-def _as_file(rgb: np.ndarray) -> Preview:
+def as_file(rgb: np.ndarray) -> Preview:
     return Preview(np.frombuffer(to_jpeg(rgb, quality=75), np.uint8))

@@ -12,6 +12,7 @@ SCRIPTS = (
     "dom.js",
     "words.js",
     "summary.js",
+    "lines.js",
     "scores.js",
     "gallery.js",
     "zoom.js",

@@ -42,7 +42,8 @@ function addPage() {
 }
 
 function card(photo) {
-  const caption = photo.labels ? outcomeText(photo.labels) : photo.files && plural(photo.scores.length, "sighting");
+  const found = () => (report.lines ? coverageText(photo) : plural(photo.scores.length, "sighting"));
+  const caption = photo.labels ? outcomeText(photo.labels) : photo.files && found();
   return html(
     "li",
     {},
@@ -60,13 +61,15 @@ function card(photo) {
 const badge = ({ doubt }) => doubt && html("span", { class: `badge ${doubt}` }, DOUBTS[doubt][0]);
 
 function thumbnail(photo) {
+  // A wire's box says nothing, so the thumbnails of lines come with their masks painted in.
+  const boxes = report.lines ? [] : photo.boxes;
   const missed = photo.labels?.boxes.filter((_, row) => photo.labels.label_verdicts[row] === "missed") ?? [];
   return [
     html("img", { loading: "lazy", src: fileOf(photo, "thumbnail"), alt: "", onerror: warnOfMissingFiles }),
     svg(
       "svg",
       { viewBox: `0 0 ${photo.size.join(" ")}`, "aria-hidden": true },
-      photo.boxes.map((box, row) => rectangle(box, { class: `shape ${sightingStyle(photo, row)}` })),
+      boxes.map((box, row) => rectangle(box, { class: `shape ${sightingStyle(photo, row)}` })),
       missed.map((box) => rectangle(box, { class: "shape missed" })),
     ),
   ];

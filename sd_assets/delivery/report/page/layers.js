@@ -13,7 +13,7 @@ const STAGES = [
     about: "Every box that was considered, under the first rule that dropped it, nearest to passing first.",
     groups: candidateGroups,
   },
-];
+].slice(0, report.lines ? 1 : undefined);
 
 const withItems = (groups) => groups.filter((group) => group.items.length);
 

@@ -1,4 +1,5 @@
-showSummary();
-showScores();
+showFlight();
+if (report.lines) showLines();
+else showSightings(), showScores();
 showGallery();
 setUpViewer();

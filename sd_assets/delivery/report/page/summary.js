@@ -4,11 +4,15 @@ const inFlightOrder = [...report.photos].sort((a, b) => a.number - b.number);
 const processed = inFlightOrder.filter((photo) => photo.files);
 const doubtCounts = tally(report.photos.map((photo) => photo.doubt).filter(Boolean));
 
-function showSummary() {
-  const counts = processed.map((photo) => photo.scores.length).sort((a, b) => a - b);
-  const middle = (counts[(counts.length - 1) >> 1] + counts[counts.length >> 1]) / 2;
+function showFlight() {
   show(byId("flight-facts"), flightFacts().join(" · "));
   show(byId("notices"), notices());
+  byId("settings").append(table(settingPairs(report.settings)));
+}
+
+function showSightings() {
+  const counts = processed.map((photo) => photo.scores.length).sort((a, b) => a - b);
+  const middle = (counts[(counts.length - 1) >> 1] + counts[counts.length >> 1]) / 2;
   show(
     byId("totals"),
     pairs([
@@ -19,7 +23,6 @@ function showSummary() {
     ]),
   );
   if (processed.length) show(byId("charts"), sightingsPanel(counts.at(-1)), classesPanel(), rulesPanel());
-  byId("settings").append(table(settingPairs(report.settings)));
 }
 
 function flightFacts() {
@@ -31,7 +34,7 @@ function flightFacts() {
   return [
     times.length && `Taken ${span(times)}`,
     heights.length && `${span(heights)} m above take-off`,
-    `Preset ${report.settings.preset}`,
+    report.lines ? `Network ${report.lines.network}` : `Preset ${report.settings.preset}`,
     skipped.length && `Skipped ${skipped.join(", ")}`,
   ].filter(Boolean);
 }

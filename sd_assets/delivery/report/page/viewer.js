@@ -5,7 +5,7 @@ const viewed = { photo: null, among: [], shapes: null, stage: STAGES[0] };
 const KEY_STEP = 80;
 const KEYS = [
   ["Previous, next photo", "← →"],
-  ["Stage", "1 to 6"],
+  ["Stage", STAGES.length > 1 ? `1 to ${STAGES.length}` : "1"],
   ["Masks", "M"],
   ["Zoom in, out, fit", "+ − 0"],
   ["Move", "Shift and an arrow"],

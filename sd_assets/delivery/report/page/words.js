@@ -4,6 +4,7 @@ const DOUBTS = {
   failed: ["Failed", "This photo could not be processed."],
   no_tower: ["No tower", "No tower was seen in this photo."],
   nothing_found: ["Nothing found", "No component was kept. Candidates shows what was dropped, and why."],
+  no_lines: ["Nothing found", "No pixel of this photo was given to any of the model's classes."],
   disagrees: ["Many errors", "Misses and false alarms outnumber the hits."],
   few: ["Few found", "Under half as many sightings as in the photos around it."],
   weak: ["Low scores", "Most sightings only just passed refine.min_score."],
