@@ -21,8 +21,8 @@ from sd_resources.flights.sample import write_flight
 from sd_resources.settings.loading import parse_assignments, resolve_settings
 
 EVERY_SCORE = "refine.min_score=0"
-DISTANT_SEEDS = (1, 2, 3)
-"""The shipped weights are fitted on seeds from 1000 up."""
+DISTANT_SEEDS = (4, 5, 6, 7, 8)
+"""The shipped weights are fitted on seeds from 1000 up, and the second look was designed on 1 to 3."""
 
 
 def evaluate(data: DataFolder, folder: Path, *assignments: str, examples: Path | None = None) -> FlightRun:

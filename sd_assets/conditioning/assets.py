@@ -3,6 +3,7 @@
 from sd_assets.conditioning import pictures
 from sd_assets.conditioning.maps import predict_depth, predict_saliency
 from sd_assets.conditioning.priors import paper_prior
+from sd_assets.conditioning.second_look import saliency_with_second_look
 from sd_assets.conditioning.tiling import tower_views
 from sd_assets.conditioning.tower_prior import tower_prior
 from sd_assets.conditioning.views import whole_view
@@ -17,7 +18,8 @@ GROUP = "conditioning"
 @photo_step(group=GROUP, deps=(photos,), picture=pictures.draw_saliency)
 def saliency_maps(settings: Settings) -> Recipe:
     """One entry per photo: saliency in 0..1 at the model's resolution, not thresholded."""
-    return Recipe("saliency_maps", predict_saliency, {"model": Model("saliency", settings.saliency)})
+    predict = saliency_with_second_look if settings.saliency.kind == "dinov2" else predict_saliency
+    return Recipe("saliency_maps", predict, {"model": Model("saliency", settings.saliency)})
 
 
 @photo_step(group=GROUP, deps=(photos,), picture=pictures.draw_depth)

@@ -36,7 +36,7 @@ class Lesson(PlainRecord):
         if not (targets >= 0).any():
             raise InputError("No label in the examples fits anything found in its photo. Do the labels lie on a tower?")
         clear, found = targets != UNCLEAR, np.unique(targets[targets >= 0])
-        wanted = _logistic(rows[clear], targets[clear] >= 0, c=0.1)
+        wanted = _logistic(rows[clear], targets[clear] >= 0, c=0.4)
         naming = _logistic(rows[targets >= 0], targets[targets >= 0], c=1, class_weight="balanced")
         return cls(wanted[:, -1], naming, [classes[number] for number in found])
 

@@ -1,7 +1,9 @@
 """Equation 17: a full-resolution mask for each box that was kept."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from sd_assets.conditioning.views import Views
@@ -9,13 +11,26 @@ from sd_assets.detection.candidates import Candidates
 from sd_assets.detection.refinement import Refined
 from sd_assets.segmentation.embeddings import Embed
 from sd_resources.models.roles import Segmenter
-from sd_resources.structures import Instances, Mask, Photo, View
+from sd_resources.structures import Instances, Mask, Photo, SoftMask, View
+
+LARGEST_PINHOLE = 0.02
+"""As a share of its mask."""
 
 
-def upsample_masks(photo: Photo, candidates: Candidates, refined: Refined) -> Instances:
+def upsample_masks(photo: Photo, candidates: Candidates, refined: Refined, mend: bool) -> Instances:
     """For candidates that came with masks."""
     soft_masks = candidates.boxes[refined.kept].masks or ()
-    return _instances(photo, refined, [mask.harden(photo.size_wh) for mask in soft_masks])
+    hard = [(without_pinholes(mask) if mend else mask).harden(photo.size_wh) for mask in soft_masks]
+    return _instances(photo, refined, hard)
+
+
+def without_pinholes(mask: SoftMask) -> SoftMask:
+    """A mask from a single point has specks missing on stains and screws. A larger hole is something in front."""
+    outside = np.pad(mask.values <= 0, 1, constant_values=True)
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(outside.view(np.uint8), connectivity=4)
+    is_pinhole = stats[:, cv2.CC_STAT_AREA] < LARGEST_PINHOLE * (mask.values > 0).sum()
+    is_pinhole[pieces[0, 0]] = False
+    return replace(mask, values=np.where(is_pinhole[pieces[1:-1, 1:-1]], np.abs(mask.values), mask.values))
 
 
 def segment_boxes(photo: Photo, views: Views, refined: Refined, segment: Callable[..., Mask]) -> Instances:

@@ -52,7 +52,7 @@ class RankingSettings(Section):
 class RefineSettings(Section):
     enabled: bool = True
     method: Literal["open", "paper"] = "open"
-    min_score: Share = 0.3
+    min_score: Share = 0.33
     max_size: Share = 0.7
     max_containment: Share = 0.6
     min_depth: Depth = 0
