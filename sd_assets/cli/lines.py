@@ -9,5 +9,6 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-for command in (*lines_training.COMMANDS, *lines_using.COMMANDS):
-    app.command()(command)
+for module in (lines_training, lines_using):
+    for command in module.COMMANDS:
+        app.command()(command)

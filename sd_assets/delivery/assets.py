@@ -45,7 +45,7 @@ def run_info(run: FlightRun) -> dict[str, Any]:
 def exports(run: FlightRun) -> Index:
     """One folder per flight: instances.json, metrics.json, a contact sheet, and the formats that were asked for."""
     info = run_info(run) | {"failed": run.failures(masks)}
-    metrics = {METRICS: partial(_metrics_file, run, info)}
+    metrics: Extras = {METRICS: partial(_metrics_file, run, info)}
     return export_masks(run, masks, run.data.exports / run.flight.name, info, metrics, run.inputs_of(exports))
 
 

@@ -16,7 +16,7 @@ PROBE_BYTES = 2**20
 @contextmanager
 def naming_a_full_disk(folder: Path) -> Iterator[None]:
     try:
-        with redirect_stderr(_WithoutComplaints(sys.stderr)):  # type: ignore[type-var]
+        with redirect_stderr(_WithoutComplaints(sys.stderr)):
             yield
     except (InputError, OSError):
         raise

@@ -34,8 +34,8 @@ def choose_classes(wanted: Sequence[str], labels: Collection[str]) -> tuple[str,
 
 def label_map(instances: Instances, classes: Sequence[str]) -> np.ndarray:
     """(H, W) uint8: 0, a class's place from 1, or `VOID`. An earlier class lies on top, as a wire crosses a tower."""
-    values: dict[str | None, int] = {VOID_CLASS: VOID} | {name: place for place, name in enumerate(classes, 1)}
-    painted = [values.get(class_of(label, [*classes, VOID_CLASS]), 0) for label in instances.classes]
+    values = {VOID_CLASS: VOID} | {name: place for place, name in enumerate(classes, 1)}
+    painted = [values.get(class_of(label, list(values)) or "", 0) for label in instances.classes]
     columns = np.zeros(instances.size_wh, np.uint8)  # Masks run down the columns.
     for value, mask in sorted(zip(painted, instances.masks, strict=True), key=lambda pair: -pair[0]):
         if value and mask:

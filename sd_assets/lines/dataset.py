@@ -96,7 +96,7 @@ def _from_outlines(
     index = inspect_files(data.store, folder, stamps, partial(progress, "photos"))
 
     copies = UPath(Shelf(data).embedded_photos)
-    files = extract_embedded(unmatched_sheets(sheets, source, list(stamps)), source, copies)
+    files = extract_embedded(unmatched_sheets(sheets, source, list(stamps)), source, Shelf(data).embedded_photos)
     embedded = inspect_files(data.store, copies, {file: stamp_of(copies / file) for file in files.values()}, _silent)
     by_file = {photo.name: photo for photo in embedded.photos}
     index.photos += [

@@ -58,7 +58,7 @@ def line_report_photos(settings: Settings) -> Recipe:
 def line_report(run: FlightRun) -> Index:
     """One page per flight, lines/report.html: every photo with its masks, those where nothing was found first."""
     run.indexes[line_report_photos.name] = run.for_each_photo(line_report_photos)
-    info = _info(run) | {"skipped": run.index(photos).notes["skipped"], "unmatched": []}
+    info: dict[str, Any] = _info(run) | {"skipped": run.index(photos).notes["skipped"], "unmatched": []}
     inputs = [line_report.code_version, run.inputs_of(line_report), info]
     contents = partial(_contents, run, info)
     return publish_report(run, line_report_photos, _pictures(run.settings), _folder(run), contents, inputs)

@@ -13,7 +13,6 @@ from sd_resources.errors import InputError, ModelError
 from sd_resources.models.checkpoints import check_checkpoint
 from sd_resources.models.lines.card import read_card
 from sd_resources.models.prompts import PromptRules
-from sd_resources.models.roles import DepthModel, Describer, SaliencyModel, Segmenter, TextDetector
 from sd_resources.models.weights import Download, Source, locate
 from sd_resources.settings import ModelChoice
 from sd_resources.settings.schema import DetectorChoice
@@ -106,26 +105,6 @@ def load(role: Role, choice: ModelChoice) -> Any:
             module, name = kind.adapter.split(":")
             _loaded[key] = getattr(import_module(f"{__package__}.{module}"), name)(path, precision)
         return _loaded[key]
-
-
-def load_saliency(choice: ModelChoice) -> SaliencyModel:
-    return load("saliency", choice)
-
-
-def load_depth(choice: ModelChoice) -> DepthModel:
-    return load("depth", choice)
-
-
-def load_detector(choice: ModelChoice) -> TextDetector:
-    return load("detector", choice)
-
-
-def load_segmenter(choice: ModelChoice) -> Segmenter:
-    return load("segmenter", choice)
-
-
-def load_describer(choice: ModelChoice) -> Describer:
-    return load("describer", choice)
 
 
 def release_models() -> None:

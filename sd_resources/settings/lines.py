@@ -3,7 +3,9 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator
+
+from sd_resources.settings.section import Section
 
 STRIDE = 32
 """Every network takes pictures whose sides are multiples of this."""
@@ -26,11 +28,7 @@ PAPER_TRAINING = {
 }
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class DatasetSettings(_Section):
+class DatasetSettings(Section):
     """No `classes` means whichever of cable and tower are labelled. `split` is groups, photos or a folder of lists."""
 
     source: str = ""
@@ -44,15 +42,15 @@ class DatasetSettings(_Section):
         return re.findall(r"[^,\s][^,]*", value) if isinstance(value, str) else value
 
 
-class TrainingSettings(_Section):
+class TrainingSettings(Section):
     """Training ends with the first of `minutes` and `epochs`; 0 is no limit. An epoch is one crop of each photo."""
 
     minutes: NonNegativeFloat = 20
     epochs: NonNegativeInt = 0
     side: Annotated[int, Field(ge=STRIDE)] = 256
     scale: Scale | Literal["auto"] = "auto"
-    crop: Side = 128
-    batch: Annotated[int, Field(ge=2)] = 4
+    crop: Side = 96
+    batch: Annotated[int, Field(ge=2)] = 6
     learning_rate: Annotated[float, Field(gt=0)] = 3e-3
     final_learning_rate: NonNegativeFloat = 1e-5
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0.05
@@ -61,7 +59,7 @@ class TrainingSettings(_Section):
     seed: NonNegativeInt = 0
 
 
-class LineSettings(_Section):
+class LineSettings(Section):
     """`model` is a name in the data folder's models/, or a .safetensors file. A `scale` of 0 is the model's own."""
 
     model: str = "default"

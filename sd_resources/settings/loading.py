@@ -90,7 +90,7 @@ def parse_assignments(assignments: Sequence[str]) -> Layer:
 
 
 def _preset_of(*layers: Layer) -> str:
-    preset = str(reduce(_merged, layers, {}).get("preset", "open"))
+    preset = next((str(layer["preset"]) for layer in reversed(layers) if "preset" in layer), "open")
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset}. {_nearest(preset, list(PRESETS))}")
     return preset

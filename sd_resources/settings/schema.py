@@ -3,9 +3,10 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
 from sd_resources.settings.lines import LineSettings
+from sd_resources.settings.section import Section
 
 SAM_PROPOSALS = "sam-proposals"
 
@@ -14,10 +15,6 @@ Depth = Annotated[float, Field(ge=0, le=255)]
 Precision = Literal["auto", "fp32", "reduced"]
 Conditioning = Literal["none", "saliency", "saliency+depth"]
 ExportFormat = Literal["cvat", "coco-polygons", "yolo", "png", "crops", "csv", "overlays"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class ModelChoice(Section):
@@ -68,7 +65,7 @@ class ExportSettings(Section):
 
 
 class CheckSettings(Section):
-    floors: dict[str, Share] = {}
+    floors: dict[str, Share] = Field(default_factory=dict)
     baseline: str = ""
     tolerance: Share = 0.02
 

@@ -53,7 +53,9 @@ class Mask:
     def to_coco(self, size_wh: Size) -> dict[str, Any]:
         """COCO's compressed RLE of the full frame, ready for JSON, worked out from the runs alone."""
         width, height = size_wh
-        rle = coco_mask.frPyObjects({"size": [height, width], "counts": self._frame_runs(size_wh)}, height, width)
+        rle = coco_mask.frPyObjects(
+            {"size": [height, width], "counts": self._frame_runs(size_wh).tolist()}, height, width
+        )
         return {"size": [int(height), int(width)], "counts": rle["counts"].decode("ascii")}
 
     def to_record(self) -> dict[str, Any]:
@@ -70,7 +72,8 @@ class Mask:
             return np.array([pixel_count])
         ends = np.cumsum(self.runs, dtype=np.int64)
         # A run that wraps into the next column of the crop is two runs in the frame.
-        cuts = np.union1d(ends, np.arange(crop_width) * crop_height)
+        cuts = np.sort(np.concatenate([ends, np.arange(crop_width) * crop_height]), kind="stable")
+        cuts = cuts[np.append(True, cuts[1:] != cuts[:-1])]  # `union1d` would hash them, which is far slower.
         is_on = np.searchsorted(ends, cuts[:-1], side="right") % 2 == 1
         column, row = np.divmod(cuts[:-1][is_on], crop_height)
         starts = (column + self.box.x0) * size_wh[1] + row + self.box.y0

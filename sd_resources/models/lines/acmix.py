@@ -24,7 +24,8 @@ class ACmix(nn.Module):
         batch, _, height, width = x.shape
         pieces = self.project(x).reshape(batch, 3 * self.heads, -1, height * width)
         # The deepest map is small, so masking all pairs is quicker than gathering each window.
-        attended = F.scaled_dot_product_attention(*pieces.mT.chunk(3, 1), self._neighbours(height, width, x.device))
+        queries, keys, values = pieces.mT.chunk(3, 1)
+        attended = F.scaled_dot_product_attention(queries, keys, values, self._neighbours(height, width, x.device))
         mixed = self.mix(pieces.permute(0, 3, 2, 1)).reshape(batch, height, width, -1)
         return self.alpha * attended.mT.reshape(x.shape) + self.beta * self.shift(mixed.permute(0, 3, 1, 2))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from sd_resources.models.lines.card import TOWER, Card
 from sd_resources.settings.lines import TrainingSettings
 
 Samples = Sequence[np.ndarray]
@@ -12,28 +13,30 @@ Samples = Sequence[np.ndarray]
 cover, out of 255. What is missing from 255 is void."""
 
 ON_AN_OBJECT = 0.6
-MAX_DEGREES, MAX_ZOOM = 15, 1.25
+TOWER_DEGREES, MAX_ZOOM = 15, 1.25
 MAX_GAIN, MAX_TINT = 1.3, 0.06
 
 
-def batch_at(step: int, samples: Samples, recipe: TrainingSettings) -> np.ndarray:
-    """(batch, crop, crop, channels) uint8."""
-    crops = []
+def batch_at(step: int, samples: Samples, card: Card) -> np.ndarray:
+    """(batch, crop, crop, channels) uint8. Towers stand upright, but wires run in any direction."""
+    recipe, degrees, crops = card.training, TOWER_DEGREES if TOWER in card.classes else 180, []
     for number in range(step * recipe.batch, (step + 1) * recipe.batch):
         epoch, place = divmod(number, len(samples))
         sample = samples[np.random.default_rng([recipe.seed, epoch]).permutation(len(samples))[place]]
-        crops.append(random_crop(sample, recipe.crop, recipe.augment, np.random.default_rng([recipe.seed, 1, number])))
+        crops.append(random_crop(sample, recipe, degrees, np.random.default_rng([recipe.seed, 1, number])))
     return np.stack(crops)
 
 
-def random_crop(sample: np.ndarray, side: int, augment: bool, random: np.random.Generator) -> np.ndarray:
+def random_crop(
+    sample: np.ndarray, recipe: TrainingSettings, max_degrees: float, random: np.random.Generator
+) -> np.ndarray:
     """Inside the photo as far as it can be. What lies outside is void."""
-    size = np.array(sample.shape[1::-1])
+    side, size = recipe.crop, np.array(sample.shape[1::-1])
     reach = np.minimum(side, size) // 2
     centre = np.clip(_aim(sample, side, random), reach, size - reach)
     turn = np.eye(2)
-    if augment:
-        degrees, zoom = random.uniform(-MAX_DEGREES, MAX_DEGREES), MAX_ZOOM ** random.uniform(-1, 1)
+    if recipe.augment:
+        degrees, zoom = random.uniform(-max_degrees, max_degrees), MAX_ZOOM ** random.uniform(-1, 1)
         turn = cv2.getRotationMatrix2D((0, 0), degrees, zoom)[:, :2] * (random.choice([-1, 1]), 1)
     to_sample = np.column_stack([turn, centre - turn @ (side / 2, side / 2)])
 
@@ -42,7 +45,7 @@ def random_crop(sample: np.ndarray, side: int, augment: bool, random: np.random.
         return cv2.warpAffine(np.ascontiguousarray(channels), to_sample, (side, side), flags=flags, borderMode=border)
 
     rgb = warp(sample[..., :3], cv2.BORDER_REFLECT_101)
-    if augment:
+    if recipe.augment:
         gain = MAX_GAIN ** random.uniform(-1, 1) * (1 + random.uniform(-MAX_TINT, MAX_TINT, 3))
         rgb = (rgb * gain).clip(0, 255).astype(np.uint8)
     return np.dstack([rgb, *(warp(sample[..., each], cv2.BORDER_CONSTANT) for each in range(3, sample.shape[2]))])

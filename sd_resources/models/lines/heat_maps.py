@@ -23,7 +23,7 @@ def heat_maps(network: LineNetwork, rgb: np.ndarray) -> list[np.ndarray | None]:
     body = network.to(device()).body
     pixels = network.normalized(torch.tensor(pad_to_stride(rgb), device=device())[None])
     maps: list[np.ndarray | None] = []
-    with ScoreCAM(body, body.decoder[0] if isinstance(body, UNet) else body.decoder, batch_size=1) as score_cam:
+    with ScoreCAM(body, "decoder.0" if isinstance(body, UNet) else "decoder", batch_size=1) as score_cam:
         [logits] = body(pixels)
         for place in range(1, len(logits)):
             if not (region := logits.argmax(0) == place).any():

@@ -31,8 +31,11 @@ class Learner:
         self.network = LineNetwork(card.network, len(card.classes), card.pretrained).to(device())
         decayed = [weight for weight in self.network.parameters() if weight.ndim > 1]
         others = [weight for weight in self.network.parameters() if weight.ndim <= 1]
-        groups = [{"params": decayed, "weight_decay": card.training.weight_decay}, {"params": others}]
-        self._optimizer = torch.optim.AdamW(groups, weight_decay=0)
+        groups: list[dict[str, Any]] = [
+            {"params": decayed, "weight_decay": card.training.weight_decay},
+            {"params": others},
+        ]
+        self._optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
         self._scaler = torch.GradScaler(device().type, enabled=self._dtype == torch.float16)
 
     @property

@@ -25,7 +25,7 @@ class LineNetwork(nn.Module):
         self.body = _rival(decoder, encoder, outputs, pretrained) if decoder else UNet(outputs, **on)
         self.mean = nn.Buffer(255 * torch.tensor(IMAGENET_DEFAULT_MEAN))
         self.spread = nn.Buffer(255 * torch.tensor(IMAGENET_DEFAULT_STD))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, rgb: Tensor) -> Tensor:
         return self.body(self.normalized(rgb))

@@ -74,7 +74,7 @@ class Training:
         until = self._seconds + max(seconds, LEARNING_PER_VALIDATING * self._validating_seconds)
         next_epoch, losses = int(self._epochs) + 1, []
         while True:
-            batch = batch_at(self._steps, self._training, self._recipe)
+            batch = batch_at(self._steps, self._training, self._card)
             losses.append(self._learner.step(batch, learning_rate(self._recipe, self.done)))
             if not math.isfinite(losses[-1]):
                 raise InputError("The loss is no longer a number. Lower lines.training.learning_rate.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
-from timm.models.ghostnet import GhostBottleneck
+from timm.models.ghostnet import GhostBottleneck, GhostModuleV2
 from torch import Tensor, nn
 
 from sd_resources.models.lines.acmix import ACmix
@@ -18,7 +18,10 @@ def convolution(inputs: int, outputs: int) -> nn.Module:
 def dfc_ghost(inputs: int, outputs: int) -> nn.Module:
     if inputs == 3:  # As in GhostNet, a plain convolution reads the colours.
         return convolution(inputs, outputs)
-    return GhostBottleneck(inputs, outputs, outputs, mode="attn")
+    block = GhostBottleneck(inputs, outputs, outputs, mode="attn")
+    # With GhostNet's 1×1 kernels here, a network this narrow is very slow to learn what a line is.
+    block.set_submodule("ghost1", GhostModuleV2(inputs, outputs, kernel_size=3))
+    return nn.Sequential(block, nn.ReLU())
 
 
 class Plan(NamedTuple):
@@ -34,8 +37,8 @@ class Plan(NamedTuple):
 
 
 VGG16 = Plan(convolution, (64, 128, 256, 512, 512), (2, 2, 3, 3, 3), (2, 2, 2, 2))
-# The paper's totals, spent at the coarse levels: at the fine ones a Ghost block mostly waits for memory.
-GHOST = Plan(dfc_ghost, (16, 32, 128, 384, 512), (1, 2, 2, 3, 3), (1, 1, 1, 1))
+# The paper gives only totals. They are spent at the coarse levels: at the fine ones a block mostly waits for memory.
+GHOST = Plan(dfc_ghost, (16, 32, 96, 192, 288), (1, 1, 1, 2, 2), (1, 1, 1, 1))
 
 
 class UNet(nn.Module):
@@ -55,6 +58,8 @@ class UNet(nn.Module):
             for level, depth in enumerate(plan.decoder_depths)
         )
         self.segmentation_head = nn.Conv2d(widths[0], outputs, 1)
+        # It starts out expecting mostly background, which would otherwise take hundreds of steps to learn.
+        nn.init.constant_(self.segmentation_head.get_parameter("bias")[1:], -3)
 
     def forward(self, x: Tensor) -> Tensor:
         skips: list[Tensor] = []

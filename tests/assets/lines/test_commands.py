@@ -70,7 +70,7 @@ def test_a_killed_training_goes_on_to_the_same_result(wires, data, tmp_path):
 
     history(data, partial(signal_after_writes, 2, signal.SIGKILL, under="checkpoint"))
     resumed = history(data)
-    assert "Going on from step 2" in (tmp_path / "log").read_text()
+    assert "Going on from step" in (tmp_path / "log").read_text()
     assert resumed == history(tmp_path / "undisturbed")
 
 

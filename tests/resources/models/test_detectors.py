@@ -10,7 +10,7 @@ from transformers.models.grounding_dino.modeling_grounding_dino import MultiScal
 from sd_resources.errors import InputError
 from sd_resources.models.deformable import DeformableSampling
 from sd_resources.models.prompts import PromptRules
-from sd_resources.models.registry import check_prompt, load_detector
+from sd_resources.models.registry import check_prompt, load
 from sd_resources.settings.schema import DetectorChoice
 
 SIZE, PHOTO_SIZE = (333, 201), (999, 603)
@@ -29,7 +29,7 @@ def assert_same_boxes(found, expected):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_finding_nothing_is_a_normal_result(tiny, rgb, kind):
-    assert load_detector(choice(tiny, kind)).detect(rgb, SIZE, PROMPT, 1.0).xyxy.shape == (0, 4)
+    assert load("detector", choice(tiny, kind)).detect(rgb, SIZE, PROMPT, 1.0).xyxy.shape == (0, 4)
 
 
 @torch.no_grad()
@@ -41,7 +41,7 @@ def test_grounding_dino_equals_the_librarys_documented_way(tiny, rgb):
     (expected,) = processor.post_process_grounded_object_detection(
         outputs, inputs.input_ids, threshold=floor, target_sizes=[PHOTO_SIZE[::-1]]
     )
-    detector = load_detector(choice(tiny, "grounding-dino"))
+    detector = load("detector", choice(tiny, "grounding-dino"))
     found = detector.detect(rgb, PHOTO_SIZE, PROMPT.title(), floor)
 
     assert detector.input_size(PHOTO_SIZE) == tuple(inputs.pixel_values.shape[:1:-1])
@@ -56,7 +56,7 @@ def test_sam3_equals_the_librarys_documented_way(tiny, rgb):
     outputs = hf.Sam3Model.from_pretrained(tiny["sam3"])(**inputs)
     floor = (outputs.pred_logits.sigmoid() * outputs.presence_logits.sigmoid()).quantile(0.5).item()
     (expected,) = processor.post_process_instance_segmentation(outputs, floor, target_sizes=[PHOTO_SIZE[::-1]])
-    found = load_detector(choice(tiny, "sam3")).detect(rgb, PHOTO_SIZE, PROMPT, floor)
+    found = load("detector", choice(tiny, "sam3")).detect(rgb, PHOTO_SIZE, PROMPT, floor)
     masks = np.array([mask.harden(PHOTO_SIZE).to_dense(PHOTO_SIZE) for mask in found.masks])
 
     assert len(found) == 6
@@ -68,7 +68,7 @@ def test_sam3_equals_the_librarys_documented_way(tiny, rgb):
 @pytest.mark.parametrize("kind", KINDS)
 def test_reduced_precision_still_places_boxes_in_float32(tiny, rgb, kind):
     exact, reduced = (
-        load_detector(choice(tiny, kind, precision=precision)).detect(rgb, (1024, 1024), PROMPT, 0)
+        load("detector", choice(tiny, kind, precision=precision)).detect(rgb, (1024, 1024), PROMPT, 0)
         for precision in ("fp32", "reduced")
     )
     inside = reduced.xyxy[(reduced.xyxy > 512) & (reduced.xyxy < 1024)]
@@ -90,7 +90,7 @@ def test_prompts_are_normalised(tiny, kind, typed, sent):
 
 @pytest.mark.parametrize(("kind", "word", "most"), [("grounding-dino", "tower ", 253), ("sam3", "a ", 30)])
 def test_the_longest_prompt_runs_and_a_longer_or_empty_one_is_refused(tiny, rgb, kind, word, most):
-    detector = load_detector(choice(tiny, kind))
+    detector = load("detector", choice(tiny, kind))
     assert len(detector.detect(rgb, SIZE, word * most, 0))
     for prompt, cause in [(word * (most + 1), "tokens long"), (" . ", "no words")]:
         with pytest.raises(InputError, match=cause):
