@@ -4,6 +4,7 @@ from typing import Any
 
 from sd_assets.cli.options import out
 from sd_assets.graph.checks import Finding, findings_of
+from sd_assets.wording import counted
 from sd_resources.store.indexes import Index
 
 MAX_NAMES = 10
@@ -37,7 +38,9 @@ def as_json(indexes: dict[str, Index]) -> dict[str, Any]:
 def print_summary(flight: str, indexes: dict[str, Index]) -> None:
     seconds = sum(index.seconds for index in indexes.values())
     photos, instances = len(indexes["masks"].entries), indexes["exports"].notes["instances"]
-    out.print(f"{flight}: {instances} components in {photos} photos, {seconds:.1f} s", style="bold")
+    out.print(
+        f"{flight}: {counted(instances, 'component')} in {counted(photos, 'photo')}, {seconds:.1f} s", style="bold"
+    )
     if skipped := indexes["photos"].notes["skipped"]:
         out.print("  Skipped " + ", ".join(f"{reason}: {count}" for reason, count in skipped.items()))
     failures = failures_of(indexes)
@@ -76,4 +79,4 @@ def describe_scores(metrics: dict[str, Any]) -> str:
     scores = ", ".join(
         f"{label} {metrics[key]:.2f}" for key, label in (MASK_SCORES if on_masks else BOX_SCORES).items()
     )
-    return f"{basis} on {metrics['photos']} photos{failed}: {scores}"
+    return f"{basis} on {counted(metrics['photos'], 'photo')}{failed}: {scores}"

@@ -1,5 +1,6 @@
 """Which models there are, and how to name, fetch and load one. Only loading imports torch."""
 
+import ctypes
 import gc
 import sys
 import threading
@@ -114,6 +115,8 @@ def release_models() -> None:
             _loaded.clear()
             gc.collect()
             sys.modules["torch"].cuda.empty_cache()
+            if sys.platform == "linux":  # glibc would keep over a gigabyte of freed weights to itself.
+                ctypes.CDLL(None).malloc_trim(0)
 
 
 def _resolve(role: Role, choice: ModelChoice) -> tuple[Kind, Source, str]:

@@ -23,8 +23,8 @@ def dpt(path, **options):
     return ModelChoice(kind="dpt", weights=str(path), **options)
 
 
-@pytest.mark.parametrize(("role", "kind"), [(role, kind) for role, kinds in KINDS.items() for kind in kinds])
-def test_every_kind_loads_once_whatever_the_threads_do(tiny, role, kind):
+@pytest.mark.parametrize(("role", "kind"), [(role, kind) for role in KINDS for kind in KINDS[role] if kind != "lines"])
+def test_every_pretrained_kind_loads_once_whatever_the_threads_do(tiny, role, kind):
     choice = ModelChoice(kind=kind, weights=str(tiny[kind]))
     with ThreadPoolExecutor(3) as pool:
         (model,) = set(pool.map(lambda _: load(role, choice), range(3)))
