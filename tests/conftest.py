@@ -11,8 +11,6 @@ from sd_assets.cli.main import app
 from sd_resources.flights.sample import write_flight
 from tests.speed import freeze_heap
 
-SHARED = Path(__file__).parents[2] / "shared" / "data"
-
 
 @pytest.fixture(scope="module", autouse=True)
 def frozen_heap():

@@ -123,7 +123,8 @@ class Download:
 
     def fetch(self) -> Path:
         try:
-            path = hub.cached_assets_path("towerseg", "weights", self.md5) / Path(self.url).name
+            folder = hub.cached_assets_path("towerseg", "weights", self.md5, assets_dir=hub.constants.HF_ASSETS_CACHE)
+            path = folder / Path(self.url).name
             if not path.exists():
                 with FileLock(path.with_suffix(".lock")):
                     if not path.exists():
