@@ -33,10 +33,7 @@ class Prior:
         """(H, W) float32: the share that is foreground of each pixel of the view, shown at this size."""
         scale = np.tile(np.divide(self.grid_wh, self.size_wh), 2)
         x0, y0, x1, y1 = np.rint(np.array(view) * scale).astype(int)
-        frame = np.zeros(self.grid_wh[::-1], np.uint8)
-        if self.mask.area:  # The crop lies in columns, and OpenCV turns it seven times as fast as NumPy.
-            frame[self.mask.box.slices] = cv2.transpose(self.mask.crop().T.view(np.uint8))
-        window = frame[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)]
+        window = self.mask.to_dense(self.grid_wh).view(np.uint8)[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)]
         return cv2.resize(window * np.uint8(255), size_wh, interpolation=cv2.INTER_AREA) / np.float32(255)
 
     def to_record(self) -> Record:

@@ -8,7 +8,7 @@ from typing import Any
 
 from upath import UPath
 
-from sd_assets.graph.flight_run import Progress
+from sd_assets.graph.flight_run import Progress, no_progress
 from sd_assets.intake.inspection import inspect_files
 from sd_assets.intake.label_sets import LabelSet
 from sd_assets.lines.classes import USUAL_CLASSES, VOID_CLASS, choose_classes, class_of
@@ -97,7 +97,8 @@ def _from_outlines(
 
     copies = UPath(Shelf(data).embedded_photos)
     files = extract_embedded(unmatched_sheets(sheets, source, list(stamps)), source, Shelf(data).embedded_photos)
-    embedded = inspect_files(data.store, copies, {file: stamp_of(copies / file) for file in files.values()}, _silent)
+    copy_stamps = {file: stamp_of(copies / file) for file in files.values()}
+    embedded = inspect_files(data.store, copies, copy_stamps, partial(no_progress, "photos"))
     by_file = {photo.name: photo for photo in embedded.photos}
     index.photos += [
         replace(by_file[file], name=f"{splitext(n)[0]}.jpg") for n, file in files.items() if file in by_file
@@ -117,10 +118,6 @@ def _photo_files(data: DataFolder, source: UPath) -> tuple[UPath, dict[str, str]
         except InputError:
             continue
     return source, {}
-
-
-def _silent(done: int, total: int) -> None:
-    pass
 
 
 def _tell(notes: dict[str, Any]) -> None:
